@@ -1,0 +1,1 @@
+"""Options and printers. Nothing here loads Qt."""

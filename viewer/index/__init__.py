@@ -1,0 +1,1 @@
+"""Blocks, line lookup and the scanning pass."""

@@ -1,0 +1,1 @@
+"""Rules, levels, the verdict and its causes."""

@@ -1,0 +1,1 @@
+"""Patterns, filters and folds, giving rows."""

@@ -1,0 +1,1 @@
+"""Bytes in: files, pipes, archives, encodings, line recovery and watching for change."""

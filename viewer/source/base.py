@@ -1,0 +1,69 @@
+"""The one way in which the rest of the program reads a log, whatever it came from."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from viewer.errors import SteplogError
+
+
+class SourceError(SteplogError):
+    """The input cannot be opened or read."""
+
+
+class BinaryFileError(SourceError):
+    """The input is plainly not text. `SourceOptions.allow_binary` opens it anyway."""
+
+
+class SourceOptions(NamedTuple):
+    encoding: str | None = None  # None detects it
+    as_stored: bool = False  # leave a flattened log as one line
+    allow_binary: bool = False
+    member: str | None = None  # which log of a zip archive
+
+
+class Notice(NamedTuple):
+    """Something that happened to the input, such as a rotation. It is not a line of the log."""
+
+    text: str
+    offset: int | None = None  # the start of the first line after it, where it has a place
+    is_error: bool = False  # part of the input could not be read
+
+
+class SourceInfo(NamedTuple):
+    encoding: str = "UTF-8"
+    compression: str | None = None
+    flattened: bool = False  # the stored text has lost its line ends
+    recovered: bool = False  # and what is read here has them back
+
+
+class Update(NamedTuple):
+    """What one look at the input found."""
+
+    restarted: bool = False  # the bytes read so far no longer hold: read again from offset 0
+    pending: float | None = None  # the share converted so far, while more is ready without waiting
+    streaming: bool = False  # a pipe whose writer has not closed it
+    notices: tuple[Notice, ...] = ()  # each is reported once
+
+
+class Readable(Protocol):
+    def read(self, offset: int, size: int) -> bytes:
+        """Up to `size` bytes. Safe on any thread; short or empty where the bytes are gone, never an error."""
+
+
+class Source(Readable, Protocol):
+    """UTF-8 bytes, possibly invalid, with LF line ends. Between restarts they only grow."""
+
+    @property
+    def size(self) -> int:
+        """How many bytes the last `poll` found."""
+
+    @property
+    def info(self) -> SourceInfo: ...
+
+    def poll(self) -> Update:
+        """Look at the input again and do a bounded piece of conversion. For the scanning thread only."""
+
+    def watch(self, wake: Callable[[], None]) -> None:
+        """Call `wake`, on any thread, when a `poll` may find something. Events get lost, so poll on a timer too."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Dialects and the step tree."""

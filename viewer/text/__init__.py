@@ -1,0 +1,1 @@
+"""One line: its visible text, ANSI styles, prefix, time and highlighting."""
