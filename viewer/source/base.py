@@ -63,6 +63,9 @@ class Source(Readable, Protocol):
     def poll(self) -> Update:
         """Look at the input again and do a bounded piece of conversion. For the scanning thread only."""
 
+    def reconfigure(self, options: SourceOptions) -> None:
+        """Read the same input another way. Safe on any thread; the next `poll` reports `restarted`."""
+
     def watch(self, wake: Callable[[], None]) -> None:
         """Call `wake`, on any thread, when a `poll` may find something. Events get lost, so poll on a timer too."""
 
