@@ -10,7 +10,8 @@ from viewer.source.base import (
     SourceOptions,
     Update,
 )
-from viewer.source.opening import ENCODINGS, list_members, open_source, source_from_bytes
+from viewer.source.encoding import ENCODINGS
+from viewer.source.opening import list_members, open_source, source_from_bytes
 
 __all__ = [
     "ENCODINGS",

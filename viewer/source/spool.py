@@ -4,6 +4,14 @@ from typing import BinaryIO
 
 from viewer.folders import cache_folder
 from viewer.source.base import SourceError
+from viewer.source.positioned import PositionedFile
+
+DISK_RESERVE = 512 << 20  # bytes that spooling leaves free for everything else on the disk
+DISK_CHECK_INTERVAL = 16 << 20  # bytes; also what a log may take on a disk that is below the reserve already
+
+
+class SpoolFullError(SourceError):
+    """The spool takes no more. What it holds is still good."""
 
 
 def private_file() -> BinaryIO:
@@ -20,3 +28,40 @@ def private_file() -> BinaryIO:
             return tempfile.TemporaryFile(buffering=0)
         except OSError as error:
             raise SourceError(f"cannot create a spool file: {error.strerror}") from error
+
+
+class Spool(PositionedFile):
+    """A private file that one thread writes while any thread reads."""
+
+    def __init__(self) -> None:
+        super().__init__(private_file())
+        self.size = 0
+        self._size_at_disk_check = 0
+
+    def append(self, data: bytes) -> None:
+        try:
+            self._check_disk()
+            rest = memoryview(data)
+            while rest:
+                with self._position_lock:
+                    self._file.seek(self.size)
+                    written = self._file.write(rest)
+                self.size += written
+                rest = rest[written:]
+        except OSError as error:
+            raise SpoolFullError(f"Reading stopped: cannot write the spool file ({error.strerror})") from error
+
+    def rewind(self, size: int) -> None:
+        """Let the next `append` write over everything from `size` on."""
+        self.size = size
+
+    def _check_disk(self) -> None:
+        if self.size - self._size_at_disk_check < DISK_CHECK_INTERVAL:
+            return
+        import shutil
+
+        if shutil.disk_usage(self._file.name).free < DISK_RESERVE:
+            raise SpoolFullError(
+                f"Reading stopped after {self.size >> 20:,} MiB: the disk that holds {cache_folder()} is nearly full"
+            )
+        self._size_at_disk_check = self.size

@@ -1,0 +1,137 @@
+"""Tell a log's encoding from its first bytes, and text from binary data."""
+
+import codecs
+import functools
+import re
+
+from viewer.source.base import SourceError
+
+UTF_8 = "UTF-8"
+_WESTERN = "Windows-1252"
+_WIDE = ("UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE")  # UTF-32LE's byte order mark begins with UTF-16LE's
+# What detection chooses from. Rarer encodings would mostly win by accident; they can be asked for by name.
+_LEGACY = (
+    _WESTERN,
+    "Windows-1250",
+    "Windows-1251",
+    "Windows-1253",
+    "Windows-1254",
+    "Windows-1255",
+    "Windows-1256",
+    "KOI8-R",
+    "CP866",
+    "CP932",
+    "EUC-JP",
+    "GB18030",
+    "Big5",
+    "CP949",
+)
+_BY_NAME_ONLY = ("ISO-8859-1", "ISO-8859-2", "ISO-8859-15", "Windows-1257", "CP437", "CP850", "Mac-Roman", "Shift_JIS")
+ENCODINGS = (UTF_8, *sorted(_WIDE, key=lambda name: (name[:6], name.endswith("BE"))), *_LEGACY, *_BY_NAME_ONLY)
+
+_SAMPLE_SIZE = 8 << 10
+_EVIDENCE_SIZE = 4 << 10
+# Controls that terminals and CI services have no use for. NUL is not one: crashes leave runs of it in logs.
+_BINARY_CONTROLS = bytes([*range(1, 7), *range(16, 27), *range(28, 32), 127])
+_BINARY_SHARE = 0.04  # half of what random bytes have
+_FEWEST_BINARY_CONTROLS = 6
+_ASCII = bytes(range(128))
+
+
+def canonical_encoding(name: str) -> str:
+    """The name as `ENCODINGS` spells it, or Python's for one that is not listed."""
+    try:
+        codec = codecs.lookup(name).name
+        b"\xff".decode(codec, "replace")  # fails for codecs that are not text encodings, such as base64
+    except (LookupError, ValueError) as error:
+        raise SourceError(f"unknown encoding {name!r}; try UTF-8, UTF-16LE or Windows-1252") from error
+    if codec == "utf-8-sig":
+        return UTF_8
+    return next((known for known in ENCODINGS if codecs.lookup(known).name == codec), codec.upper())
+
+
+def choose_encoding(head: bytes, wanted: str | None) -> str:
+    """The encoding of a log that starts with `head`. `wanted` is a canonical name, or None to detect it."""
+    if wanted in ("UTF-16", "UTF-32"):
+        found = _wide_encoding(head)
+        return found if found and found.startswith(wanted) else f"{wanted}LE"
+    return wanted or _wide_encoding(head) or _narrow_encoding(head)
+
+
+def byte_order_mark(encoding: str) -> bytes:
+    """The mark that conversion drops. UTF-8 is not converted, so its mark is left to the text layer."""
+    return "\ufeff".encode(encoding) if encoding in _WIDE else b""
+
+
+def is_binary(head: bytes) -> bool:
+    return _has_binary_controls(head[:_SAMPLE_SIZE]) and _wide_encoding(head) is None
+
+
+def _has_binary_controls(sample: bytes) -> bool:
+    controls = len(sample) - len(sample.translate(None, _BINARY_CONTROLS))
+    return controls >= max(_FEWEST_BINARY_CONTROLS, _BINARY_SHARE * (len(sample) - sample.count(0)))
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    sample = head[:_SAMPLE_SIZE]
+    if b"\0" not in sample and sample.isascii():
+        return None
+    if marked := next((name for name in _WIDE if sample.startswith(byte_order_mark(name))), None):
+        return marked
+    return next((name for name in ("UTF-16LE", "UTF-16BE") if _reads_as_utf_16(sample, name)), None)
+
+
+def _reads_as_utf_16(sample: bytes, encoding: str) -> bool:
+    """In any language a log has spaces, digits and line ends, and only the right reading shows them."""
+    if b"\0" not in sample:
+        return False
+    text = sample.decode(encoding, "ignore").replace("\0", "")
+    plain = len(re.findall(r"[\t\n\r -~]", text))
+    plain_if_swapped = sum(ord(character) & 0xFF == 0 for character in text)
+    # Narrow text with stray NULs would lose its line ends. Other characters may hold the byte of an LF too.
+    keeps_line_ends = plain > len(text) / 2 or 8 * text.count("\n") >= sample.count(b"\n")
+    return (
+        plain >= max(2, len(text) / 8, 4 * plain_if_swapped)
+        and keeps_line_ends
+        and not _has_binary_controls(text.encode())
+    )
+
+
+def _narrow_encoding(head: bytes) -> str:
+    if head.isascii() or head.startswith(codecs.BOM_UTF8):
+        return UTF_8
+    text, length = codecs.utf_8_decode(head, "ignore", False)  # a character cut off at the end is not a fault
+    bad_bytes = length - len(text.encode())
+    # One bad byte is a stray. Beyond that, legacy text forms valid UTF-8 by chance, but rarely.
+    if bad_bytes <= 1 or bad_bytes <= 3 * (len(text) - len(text.encode("ascii", "ignore"))):
+        return UTF_8
+    return _legacy_encoding(_evidence(head))
+
+
+def _evidence(head: bytes) -> bytes:
+    """The text around the first bytes that are not ASCII, which the rest of a log would drown."""
+    evidence = bytearray()
+    for line in head.splitlines():
+        if line.isascii():
+            continue
+        start = max(0, len(line) - len(line.lstrip(_ASCII)) - 40)
+        evidence += line[start : start + _EVIDENCE_SIZE] + b"\n"
+        if len(evidence) >= _EVIDENCE_SIZE:
+            break
+    return bytes(evidence)
+
+
+@functools.lru_cache(maxsize=8)  # a growing log is looked at again and again, mostly with the same evidence
+def _legacy_encoding(evidence: bytes) -> str:
+    import charset_normalizer
+
+    codec_names = [codecs.lookup(name).name for name in _LEGACY]
+    matches = charset_normalizer.from_bytes(evidence, cp_isolation=codec_names, preemptive_behaviour=False)
+    best = matches.best()
+    if best is None:
+        return _WESTERN
+    # Short texts fit many encodings equally well, and then the commonest is the best guess.
+    for match in matches:
+        if "cp1252" in match.could_be_from_charset and match.chaos <= best.chaos:
+            return _WESTERN
+    return canonical_encoding(best.encoding)
