@@ -1,1 +1,10 @@
-"""Blocks, line lookup and the scanning pass."""
+"""Blocks, line lookup and the scanning pass. Lines are numbered from 0 here and in every layer above."""
+
+from viewer.index.analysis import Analysis
+from viewer.index.block import Block, Candidate
+from viewer.index.lines import Lines
+from viewer.index.scanner import Scanner, index_source
+from viewer.index.shelf import Shelf
+from viewer.index.spans import Limits, Span
+
+__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Scanner", "Shelf", "Span", "index_source"]

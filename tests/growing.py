@@ -1,0 +1,34 @@
+"""A log that a test appends to, for checking that following gives what opening gives."""
+
+from viewer.index import Limits, Scanner
+from viewer.source import SourceInfo, Update
+
+TINY = Limits(block_bytes=48, giant_bytes=1 << 20, tail_bytes=8)
+
+
+class GrowingSource:
+    info = SourceInfo()
+
+    def __init__(self, data=b""):
+        self.data = data
+
+    @property
+    def size(self):
+        return len(self.data)
+
+    def read(self, offset, size):
+        return self.data[offset : offset + size]
+
+    def poll(self):
+        return Update()
+
+
+def scan_in_pieces(data, cuts=(), analyses=(), limits=TINY):
+    """Scan `data` as if it had been appended in pieces that end at `cuts`, and return its lines."""
+    source = GrowingSource()
+    scanner = Scanner(source, analyses, limits)
+    for cut in [*sorted(cuts), len(data)]:
+        source.data = data[:cut]
+        while scanner.advance(0):
+            pass
+    return scanner.lines

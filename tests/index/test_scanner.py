@@ -1,0 +1,121 @@
+from itertools import islice
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.growing import GrowingSource, scan_in_pieces
+from viewer.index import Limits, Lines, Scanner, Span
+from viewer.index.lines import BlockCache
+from viewer.index.spans import SpanTable
+from viewer.text.visible import visible_text
+
+PIECES = [b"\n", b"\n", b"\r", b"\r\n", b"a", b"mark", b"word " * 9, "é漢😀".encode(), b"\xff", b"\0"]
+ESCAPES = [b"\x1b[31m", b"\x1b[2K", b"\x1b]8;;u\x1b\\", b"\xef\xbb\xbf", b"^[[0m"]
+logs = st.lists(st.sampled_from(PIECES + ESCAPES), max_size=60).map(b"".join)
+cut_lists = st.lists(st.integers(0, 400), max_size=6)
+tiny_limits = st.builds(
+    Limits, st.integers(1, 64), st.integers(64, 90), st.integers(32, 40), st.integers(1, 16), st.integers(1, 32)
+)
+
+
+def naive_lines(data):
+    return data.removesuffix(b"\n").split(b"\n") if data else []
+
+
+class Marks:
+    """Notes each line that holds `mark`, with its neighbours."""
+
+    triggers = (b"mark",)
+
+    def begin(self, head):
+        self.found, self.committed = [], 0
+
+    def prepare(self, block):
+        return None
+
+    def read(self, block, candidates, prepared):
+        for candidate in candidates:
+            before, after = (list(islice(look(candidate), 2)) for look in (block.texts_before, block.texts_after))
+            self.found.append((block.first_line + candidate.row, block.text(candidate), before, after))
+
+    def commit(self):
+        self.committed = len(self.found)
+
+    def rollback(self):
+        del self.found[self.committed :]
+
+
+@settings(max_examples=400)
+@given(logs, cut_lists, tiny_limits)
+def test_the_index_equals_a_naive_reader(data, cuts, limits):
+    lines = scan_in_pieces(data, cuts, limits=limits)
+    expected = naive_lines(data)
+    assert len(lines) == len(expected)
+    assert lines.finished_count == data.count(b"\n")
+    offset = 0
+    for line, raw in enumerate(expected):
+        text = visible_text(raw)
+        assert "".join(lines.pieces(line)) == text
+        assert "".join(lines.pieces(line, 7, 50)) == text[7:50]
+        assert lines.width(line) == len(text)
+        assert lines.is_giant(line) == (len(raw) >= limits.giant_bytes)
+        assert lines.offset_of(line) == offset
+        assert lines.line_at(offset) == line
+        offset += len(raw) + 1
+    assert list(lines.texts()) == [lines.text(line) for line in range(len(lines))]
+
+
+@settings(max_examples=300)
+@given(logs, cut_lists, tiny_limits)
+def test_an_analysis_sees_the_same_however_the_log_arrives(data, cuts, limits):
+    marks = Marks()
+    scan_in_pieces(data, cuts, [marks], limits._replace(giant_bytes=1 << 20))
+    texts = [visible_text(raw) for raw in naive_lines(data)]
+    assert marks.found == [
+        (line, texts[line], texts[:line][::-1][:2], texts[line + 1 : line + 3])
+        for line, raw in enumerate(naive_lines(data))
+        if b"mark" in raw
+    ]
+
+
+def test_appends_do_not_rescan_from_the_start():
+    source = GrowingSource(b"0123456789\n" * 100_000)
+    scanner = Scanner(source)
+    scanner.advance()
+    read, offsets = source.read, []
+    source.read = lambda offset, size: offsets.append(offset) or read(offset, size)
+    source.data += b"more\n"
+    scanner.advance()
+    assert len(scanner.lines) == 100_001
+    assert min(offsets) >= len(source.data) - 2 * Limits().tail_bytes
+
+
+def test_a_file_that_shrinks_under_the_index_reads_as_empty_lines():
+    source = GrowingSource(b"one\ntwo\n")
+    scanner = Scanner(source)
+    scanner.advance()
+    source.data = b"o"
+    assert list(scanner.lines.texts()) == ["o", ""]
+    assert scanner.lines.text(1) == ""
+
+
+def test_line_numbers_pass_32_bits():
+    table = SpanTable(0)
+    table.append(Span(0, 2**33, 0, 2**33, True, True))
+    table.append(Span(2**33, 4, 2**33, 2, True, True))
+    source = GrowingSource()
+    source.read = lambda offset, size: b"a\nb\n"
+    lines = Lines(BlockCache(source), table, (), 0)
+    assert (len(lines), lines.text(2**33 + 1), lines.line_at(2**33 + 2)) == (2**33 + 2, "b", 2**33 + 1)
+    with pytest.raises(IndexError):
+        lines.text(2**33 + 2)
+
+
+def test_a_fault_in_a_worker_reaches_the_caller():
+    class Faulty(Marks):
+        def prepare(self, block):
+            return 1 / (block.offset < 500)
+
+    with pytest.raises(ZeroDivisionError):
+        Scanner(GrowingSource(b"line\n" * 500), [Faulty()], Limits(block_bytes=50, tail_bytes=8)).advance()

@@ -1,0 +1,94 @@
+"""Versioned TOML files, shipped or written by the user, read with errors that name the file and the key."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, TypeVar
+
+from viewer.errors import SteplogError
+
+_Value = TypeVar("_Value")
+_TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
+
+
+class DataFileError(SteplogError):
+    """A dialect, rule or theme file is faulty."""
+
+
+class Table:
+    """One TOML table that knows where it came from."""
+
+    def __init__(self, values: dict[str, Any], path: Path, place: str = "") -> None:
+        self._values = values
+        self._path = path
+        self._place = place
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._values
+
+    def error(self, key: str, fault: str) -> DataFileError:
+        return DataFileError(f"{self._path}: {self._place}{key}: {fault}")
+
+    def allow_only(self, keys: Collection[str]) -> None:
+        for key in self._values:
+            if key not in keys:
+                raise self.error(key, f"unknown key (known: {', '.join(sorted(keys))})")
+
+    def require(self, key: str, kind: type[_Value]) -> _Value:
+        if key not in self._values:
+            raise self.error(key, "missing")
+        value = self._values[key]
+        if kind is float and type(value) is int:
+            value = float(value)
+        if type(value) is not kind:
+            raise self.error(key, f"must be {_TYPE_NAMES.get(kind, 'a table')}")
+        return value
+
+    def get(self, key: str, kind: type[_Value], default: _Value) -> _Value:
+        return self.require(key, kind) if key in self._values else default
+
+    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
+        value = self.require(key, str) if default is None else self.get(key, str, default)
+        if value not in choices and value != default:
+            raise self.error(key, f"must be one of {', '.join(choices)}")
+        return value
+
+    def strings(self, key: str) -> tuple[str, ...]:
+        """A list of texts, for which a single text may stand. Empty where the key is absent."""
+        value = self._values.get(key, [])
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise self.error(key, "must be text or a list of texts")
+        return tuple(items)
+
+    def pattern(self, key: str) -> re.Pattern[str]:
+        try:
+            return re.compile(self.require(key, str))
+        except (re.error, OverflowError, RecursionError) as error:
+            raise self.error(key, f"bad pattern: {error}") from error
+
+    def table(self, key: str) -> "Table":
+        return Table(self.get(key, dict, {}), self._path, f"{self._place}{key}.")
+
+    def tables(self, key: str) -> list["Table"]:
+        items = self._values.get(key, [])
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise self.error(key, f"must be written as [[{key}]] tables")
+        return [Table(item, self._path, f"{self._place}{key}[{number}].") for number, item in enumerate(items, 1)]
+
+
+def load_table(path: Path, newest_version: int = 1) -> Table:
+    """The top table of a file whose `version` this program can read."""
+    try:
+        table = Table(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+    except OSError as error:
+        raise DataFileError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise DataFileError(f"{path}: not UTF-8 text") from error
+    except (ValueError, RecursionError) as error:
+        raise DataFileError(f"{path}: not valid TOML: {error}") from error
+    version = table.require("version", int)
+    if not 1 <= version <= newest_version:
+        raise table.error("version", f"is {version}, and this steplog reads up to {newest_version}")
+    return table

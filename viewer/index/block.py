@@ -1,0 +1,101 @@
+"""One block of a log, as an analysis sees it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer.index.neighbours import raw_lines_before, raw_lines_from
+from viewer.index.newlines import NewlineRanks, Positions, line_bounds
+from viewer.source import Source
+from viewer.text.escapes import needs_cleaning, strip_escapes
+from viewer.text.visible import decode, last_frame
+
+# Python confirms a candidate on a bounded slice, so that no pattern can run away on a long line.
+SLICE_BYTES = 2000
+REACH_LINES = 2000
+
+
+class Candidate(NamedTuple):
+    """A line on which triggers fired."""
+
+    row: int  # within the block: its line is `block.first_line + row`
+    start: int  # in `block.plain`
+    end: int  # before the LF
+    triggers: list[int]  # places in the analysis's own `triggers`, each once
+
+
+class Block:
+    """Whole lines. A giant line stands in as its first fragment."""
+
+    def __init__(self, source: Source, offset: int, size: int, raw: bytes, giant_bytes: int) -> None:
+        self.offset = offset
+        self.size = size
+        self.raw = raw
+        self.is_clean = not needs_cleaning(raw)
+        self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
+        self.is_ascii = not raw or int(np.frombuffer(raw, np.uint8).max()) < 0x80
+        self._ranks = NewlineRanks(self.plain)
+        self.line_count = self._ranks.newlines + (not raw.endswith(b"\n"))
+        self.first_line = 0  # set before `Analysis.read`
+        self.saw_end = False  # someone looked ahead as far as the log goes, so this block may yet read differently
+        self._source = source
+        self._giant_bytes = giant_bytes
+        self._bounds: Positions | None = None
+        self._raw_bounds: Positions | None = None
+
+    @property
+    def bounds(self) -> Positions:
+        """Row n is `plain[bounds[n] : bounds[n + 1] - 1]`. It costs more than all the rest of a block."""
+        if self._bounds is None:
+            self._bounds = line_bounds(self.plain if self.raw.endswith(b"\n") else self.plain + b"\n")
+        return self._bounds
+
+    def rows_at(self, positions: Positions) -> Positions:
+        return self._ranks.lines_at(positions)
+
+    def text(self, candidate: Candidate) -> str:
+        """The start of the line's visible text."""
+        return _slice(self.plain[candidate.start : candidate.end])
+
+    def frames(self, candidate: Candidate) -> list[str]:
+        """The start of each CR frame of the line, the overwritten and the empty ones too."""
+        return [_slice(frame) for frame in self.plain[candidate.start : candidate.end].split(b"\r")]
+
+    def raw_line(self, row: int) -> bytes:
+        if self._raw_bounds is None:
+            self._raw_bounds = line_bounds(self.raw or b"\n")
+        return self.raw[self._raw_bounds[row] : self._raw_bounds[row + 1] - 1]
+
+    def texts_after(self, candidate: Candidate) -> Iterator[str]:
+        """Like `text`, for the lines that follow, past the block's end, up to `REACH_LINES` or a giant line."""
+        return islice(self._texts_from(candidate.end + 1), REACH_LINES)
+
+    def texts_before(self, candidate: Candidate) -> Iterator[str]:
+        """Like `texts_after`, backwards."""
+        return islice(self._texts_before(candidate.start), REACH_LINES)
+
+    def _texts_from(self, start: int) -> Iterator[str]:
+        plain = self.plain
+        while (end := plain.find(b"\n", start)) >= 0:
+            yield _slice(plain[start:end])
+            start = end + 1
+        if start <= len(plain) and not self.raw.endswith(b"\n"):
+            yield _slice(plain[start:])
+        for raw in raw_lines_from(self._source, self.offset + self.size, self._source.size, self._giant_bytes):
+            self.saw_end |= not raw.endswith(b"\n")
+            if raw:
+                yield _slice(strip_escapes(raw.removesuffix(b"\n")))
+
+    def _texts_before(self, start: int) -> Iterator[str]:
+        while start:
+            end = start - 1
+            start = self.plain.rfind(b"\n", 0, end) + 1
+            yield _slice(self.plain[start:end])
+        for raw in raw_lines_before(self._source, self.offset, 0, self._giant_bytes):
+            yield _slice(strip_escapes(raw))
+
+
+def _slice(plain_line: bytes) -> str:
+    return decode(last_frame(plain_line)[:SLICE_BYTES])

@@ -1,0 +1,146 @@
+"""Look up any line of a log, as it stood at one moment."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+
+from viewer.index.newlines import Positions, line_bounds
+from viewer.index.spans import Fragment, Span, SpanTable
+from viewer.source import Readable
+from viewer.text.visible import decode, visible_lines, visible_text
+
+_CACHED_BLOCKS = 6
+
+
+class BlockCache:
+    """The blocks and fragments last looked at. Bytes that were read once never change between restarts."""
+
+    def __init__(self, source: Readable) -> None:
+        @lru_cache(_CACHED_BLOCKS)
+        def block(offset: int, size: int) -> tuple[bytes, Positions]:
+            raw = source.read(offset, size)
+            return raw, line_bounds(raw)
+
+        @lru_cache(_CACHED_BLOCKS)
+        def fragment_text(offset: int, size: int) -> str:
+            return visible_text(source.read(offset, size))
+
+        self.source = source
+        self.block = block
+        self.fragment_text = fragment_text
+
+
+class Lines:
+    """Immutable, cheap to make, and safe on any thread. Bytes that have vanished read as empty lines."""
+
+    def __init__(self, cache: BlockCache, table: SpanTable, tail: tuple[Span, ...], generation: int) -> None:
+        self._cache = cache
+        self._table = table
+        self._tail = tail
+        self.generation = generation  # changes when the log is read again from its start
+        self.settled_blocks = len(table)  # these never change within a generation; the rest may
+        self.block_count = self.settled_blocks + len(tail)
+        settled_end, self.settled_lines = table.end_after(self.settled_blocks)
+        self.end = tail[-1].end if tail else settled_end  # the offset up to which the log is indexed
+        self._count = tail[-1].stop_line if tail else self.settled_lines
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def finished_count(self) -> int:
+        """How many lines have their LF."""
+        return self._count - (bool(self._tail) and self._cache.source.read(self.end - 1, 1) != b"\n")
+
+    def span(self, number: int) -> Span:
+        return self._table[number] if number < self.settled_blocks else self._tail[number - self.settled_blocks]
+
+    def block_of(self, line: int) -> int:
+        if not 0 <= line < self._count:
+            raise IndexError(f"no line {line} in a log of {self._count}")
+        if line < self.settled_lines:
+            return self._table.number_of_line(line, self.settled_blocks)
+        return self.settled_blocks + sum(span.stop_line <= line for span in self._tail)
+
+    def visible_block(self, span: Span) -> bytes:
+        """The visible text of a block that is no giant line, as UTF-8. Only the log's last line may lack its LF."""
+        raw = self._cache.source.read(span.offset, span.size)
+        return raw if span.is_clean else visible_lines(raw)
+
+    def is_giant(self, line: int) -> bool:
+        return self.span(self.block_of(line)).fragments is not None
+
+    def raw(self, line: int) -> bytes:
+        """The line as stored, without its LF. Of a giant line, the first visible fragment."""
+        span = self.span(self.block_of(line))
+        if span.fragments is not None:
+            return b"".join(self._cache.source.read(piece.offset, piece.size) for piece in span.fragments[:1])
+        raw, bounds = self._cache.block(span.offset, span.size)
+        row = line - span.first_line
+        return raw[bounds[row] : bounds[row + 1] - 1] if row + 1 < len(bounds) else b""
+
+    def text(self, line: int) -> str:
+        """The visible text. Of a giant line, only its start: see `pieces`."""
+        return visible_text(self.raw(line))
+
+    def width(self, line: int) -> int:
+        """The length of the whole visible text."""
+        fragments = self.span(self.block_of(line)).fragments
+        if fragments is None:
+            return len(self.text(line))
+        return fragments[-1].column + fragments[-1].width if fragments else 0
+
+    def pieces(self, line: int, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        """The visible text between two columns, in pieces that fit in memory however long the line is."""
+        fragments = self.span(self.block_of(line)).fragments
+        if fragments is None:
+            yield self.text(line)[start:stop]
+            return
+        first = max(0, bisect_right(fragments, start, key=_column) - 1)
+        for number in range(first, len(fragments)):
+            piece = fragments[number]
+            if stop is not None and piece.column >= stop:
+                return
+            text = self._cache.fragment_text(piece.offset, piece.size)
+            yield text[max(0, start - piece.column) : None if stop is None else stop - piece.column]
+
+    def texts(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        """`text` for a run of lines, much faster than one by one."""
+        stop = self._count if stop is None else min(stop, self._count)
+        while start < stop:
+            span = self.span(self.block_of(start))
+            count = min(stop, span.stop_line) - start
+            if span.fragments is not None:
+                yield self.text(start)
+            else:
+                raw, bounds = self._cache.block(span.offset, span.size)
+                row = start - span.first_line
+                first, last = bounds.take([row, row + count], mode="clip")
+                found = decode(visible_lines(raw[first:last])).split("\n")
+                yield from (found + [""] * (count - len(found)))[:count]
+            start += count
+
+    def offset_of(self, line: int) -> int:
+        span = self.span(self.block_of(line))
+        if span.fragments is not None:
+            return span.offset
+        bounds = self._cache.block(span.offset, span.size)[1]
+        return span.offset + int(bounds[min(line - span.first_line, len(bounds) - 1)])
+
+    def line_at(self, offset: int) -> int:
+        """The line that holds a byte; `len(self)` for one that is not indexed yet."""
+        if offset >= self.end:
+            return self._count
+        number = max(0, self._table.number_of_offset(offset, self.settled_blocks))
+        if number == self.settled_blocks:
+            number += sum(span.end <= offset for span in self._tail)
+        span = self.span(number)
+        if span.fragments is not None:
+            return span.first_line
+        bounds = self._cache.block(span.offset, span.size)[1]
+        row = int(bounds.searchsorted(offset - span.offset, "right")) - 1
+        return span.first_line + min(max(row, 0), span.line_count - 1)
+
+
+def _column(fragment: Fragment) -> int:
+    return fragment.column

@@ -1,0 +1,42 @@
+"""One Hyperscan pass over a block finds the candidate lines of every analysis."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from viewer.index.block import Block, Candidate
+from viewer.text.matcher import Matcher
+
+
+class Triggers:
+    def __init__(self, by_analysis: tuple[tuple[bytes, ...], ...]) -> None:
+        self._analysis_count = len(by_analysis)
+        self._owners = [(owner, own) for owner, group in enumerate(by_analysis) for own in range(len(group))]
+        expressions = [expression for group in by_analysis for expression in group]
+        self._matcher = Matcher(expressions) if expressions else None
+
+    def candidates(self, block: Block) -> list[list[Candidate]]:
+        """For each analysis, its candidates in order. A match belongs to the line of its last byte."""
+        found: list[list[Candidate]] = [[] for _ in range(self._analysis_count)]
+        hits = self._matcher.hits(block.plain) if self._matcher else []
+        if not hits:
+            return found
+        hits.sort()
+        rows = block.rows_at(np.array([after - 1 for after, _ in hits], np.int64)).tolist()
+        plain = block.plain
+        start, end = 0, -1
+        for (after, number), row in zip(hits, rows, strict=True):
+            if after - 1 > end:
+                start = plain.rfind(b"\n", 0, after - 1) + 1
+                end = plain.find(b"\n", after - 1)
+                end = len(plain) if end < 0 else end
+            owner, own = self._owners[number]
+            candidates = found[owner]
+            if not candidates or candidates[-1].row != row:
+                candidates.append(Candidate(row, start, end, [own]))
+            elif own not in candidates[-1].triggers:
+                candidates[-1].triggers.append(own)
+        return found
+
+
+compile_triggers = lru_cache(maxsize=16)(Triggers)

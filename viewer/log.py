@@ -1,0 +1,113 @@
+"""One open log: the small API that scripts, the command line and the window share."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+from viewer.index import Lines, Scanner
+from viewer.problems import Diagnosis, ProblemFinder, Problems, diagnose, load_rules
+from viewer.source import Notice, Source, SourceInfo, SourceOptions, open_source
+from viewer.steps import StepFinder, StepTree, load_dialects
+
+# A file counts as still being written for this long after it was last seen to grow.
+GROWING_SECONDS = 60.0
+
+
+class Snapshot(NamedTuple):
+    """A log as it stood at one moment. It never changes, and any thread may use it while the log is open."""
+
+    lines: Lines
+    steps: StepTree
+    problems: Problems
+    info: SourceInfo
+    notices: tuple[Notice, ...]  # since the log was last read from its start, faulty rule files included
+    size: int  # the bytes known of, indexed or not
+    progress: float | None  # the share read so far; None once the index has caught up
+    is_growing: bool  # more is expected, so open steps are running and no verdict is guessed
+
+    def diagnose(self) -> Diagnosis:
+        """The verdict and the likely causes."""
+        return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)
+
+
+class Log:
+    """Synchronous, and for one thread. Call `read` for all there is, or `advance` to go bit by bit."""
+
+    def __init__(self, source: Source, format: str | None = None) -> None:
+        """Take over `source`. `format` names a dialect, in place of detecting one."""
+        dialects, rules = load_dialects(), load_rules()
+        self._source = source
+        self._steps = StepFinder(dialects, format)
+        self._problems = ProblemFinder(rules)
+        self._scanner = Scanner(source, (self._steps, self._problems))
+        self._faults = tuple(Notice(fault) for fault in (*dialects.faults, *rules.faults))
+        self._notices = self._faults
+        self._converted: float | None = 0.0
+        self._is_streaming = False
+        self._caught_up_size: int | None = None
+        self._grew_at = -math.inf
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        encoding: str | None = None,
+        format: str | None = None,
+        as_stored: bool = False,
+        allow_binary: bool = False,
+        member: str | None = None,
+    ) -> Self:
+        """Open a file, or standard input for `-`. Raises `SteplogError`, as reading later may."""
+        source = open_source(path, SourceOptions(encoding, as_stored, allow_binary, member))
+        try:
+            return cls(source, format)
+        except BaseException:
+            source.close()
+            raise
+
+    def advance(self, seconds: float = math.inf) -> bool:
+        """Look for new input and scan for about `seconds`. Returns whether more can be done without waiting."""
+        update = self._source.poll()
+        if update.restarted:
+            self._scanner.restart()
+            self._notices = self._faults
+        self._notices += update.notices
+        self._converted, self._is_streaming = update.pending, update.streaming
+        has_more = self._scanner.advance(seconds) or update.pending is not None
+        if self._caught_up_size is not None and self._source.size > self._caught_up_size and not update.restarted:
+            self._grew_at = time.monotonic()
+        self._caught_up_size = None if has_more or update.streaming else self._source.size
+        return has_more
+
+    def read(self) -> Snapshot:
+        """Scan to the end: of a pipe, until its writer closes it."""
+        while (has_more := self.advance()) or self._is_streaming:
+            if not has_more:
+                time.sleep(0.002)
+        self._grew_at = -math.inf
+        return self.snapshot()
+
+    def snapshot(self) -> Snapshot:
+        lines, size = self._scanner.lines, self._source.size
+        progress = self._converted if lines.end >= size else (self._converted or 1.0) * lines.end / size
+        is_growing = progress is not None or self._is_streaming or time.monotonic() - self._grew_at < GROWING_SECONDS
+        steps = self._steps.tree(lines, is_growing=is_growing)
+        problems = self._problems.problems(lines)
+        notices = (*self._notices, *(Notice(text) for text in (*steps.limits_met, *problems.limits_met)))
+        return Snapshot(lines, steps, problems, self._source.info, notices, size, progress, is_growing)
+
+    def watch(self, wake: Callable[[], None]) -> None:
+        """Call `wake`, on any thread, when `advance` may find something. Events get lost, so use a timer too."""
+        self._source.watch(wake)
+
+    def close(self) -> None:
+        self._source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,115 @@
+"""Take escape sequences out of raw bytes, leaving *plain* text: the same lines, with CR frames still in them."""
+
+import re
+from functools import cache
+
+import numpy as np
+
+from viewer.text.matcher import Matcher, literal
+
+BOM = b"\xef\xbb\xbf"
+
+# The order matters: a Jenkins note looks like a colour code until its payload. None may cross a line end.
+ESCAPE = re.compile(
+    rb"\x1b(?:"
+    rb"\[8mha:[A-Za-z0-9+/=]*(?:\x1b\[0m)?"
+    rb"|\[[0-?]*[ -/]*[@-~]?"  # CSI, possibly cut off
+    rb"|[\]_P^X][^\x07\x1b\n]*(?:\x07|\x1b\\)?"  # OSC, APC and their kin
+    rb"|[ -/]*[0-~]?"
+    rb")"
+    rb"|\[8mha:[A-Za-z0-9+/=]*(?:\[0m)?"  # a Jenkins note that lost its ESC bytes
+    rb"|\^\[\[[0-9;:]*[mK]"  # `gh` spells ESC as ^[
+    rb"|" + BOM
+)
+# Erasing the line, or going back to its first column, starts a new frame as CR does.
+REDRAW = re.compile(rb"\x1b\[(?:[12]K|[01]?G)")
+
+_SIGNS = (b"\x1b", b"\r", b"\x08", BOM, b"^[[", b"[8mha:")
+_SPELLED_SIGNS = _SIGNS[3:]
+_SMALL_BYTES = 4096  # below this, `re` beats the set-up cost of NumPy and Hyperscan
+_SLICE_BYTES = 64 << 10  # `re` holds the GIL, so it gets a block in slices
+_LONGEST_SIMPLE_CODE = 48
+
+
+def needs_cleaning(raw: bytes) -> bool:
+    """Whether the visible text may differ from the bytes."""
+    return _holds(raw, _SIGNS)
+
+
+def strip_escapes(raw: bytes) -> bytes:
+    """Any number of lines without escapes or BOMs, and with LF for CRLF."""
+    if len(raw) < _SMALL_BYTES:
+        return _strip_any(raw).replace(b"\r\n", b"\n")
+    plain = None if _holds(raw, _SPELLED_SIGNS) else _strip_simple_codes(raw)
+    if plain is None:
+        plain = _strip_in_slices(raw)
+    return _drop_cr_before_lf(plain) if b"\r" in plain else plain
+
+
+def _holds(raw: bytes, signs: tuple[bytes, ...]) -> bool:
+    if len(raw) < _SMALL_BYTES:
+        return any(sign in raw for sign in signs)
+    return _matcher(signs).occurs_in(raw)
+
+
+@cache
+def _matcher(signs: tuple[bytes, ...]) -> Matcher:
+    return Matcher([literal(sign) for sign in signs])
+
+
+def _strip_any(raw: bytes) -> bytes:
+    return ESCAPE.sub(b"", REDRAW.sub(b"\r", raw))
+
+
+def _strip_in_slices(raw: bytes) -> bytes:
+    pieces = []
+    start = 0
+    while start < len(raw):
+        end = raw.find(b"\n", start + _SLICE_BYTES) + 1 or len(raw)
+        pieces.append(_strip_any(raw[start:end]))
+        start = end
+    return b"".join(pieces)
+
+
+def _strip_simple_codes(raw: bytes) -> bytes | None:
+    """Strip with NumPy where every escape is a colour code or an erase-to-end; None where one is not."""
+    if b"\x1b" not in raw:
+        return raw
+    data = np.frombuffer(raw, np.uint8)
+    keep = data != 0x1B
+    cursors = np.flatnonzero(~keep) + 1
+    if not (data.take(cursors, mode="clip") == ord("[")).all():
+        return None
+    keep[cursors] = False
+    for _ in range(_LONGEST_SIMPLE_CODE):
+        cursors += 1
+        if cursors[-1] >= len(data):
+            return None
+        keep[cursors] = False
+        found = data[cursors]
+        is_parameter = found - np.uint8(ord("0")) < 16
+        others = cursors[~is_parameter & (found != ord("m"))]
+        if others.size and not _are_erases_to_end(data, others):
+            return None
+        cursors = cursors[is_parameter]
+        if not cursors.size:
+            return _kept(data, keep)
+    return None
+
+
+def _are_erases_to_end(data: np.ndarray, finals: np.ndarray) -> bool:
+    before = data[finals - 1]
+    return bool(((data[finals] == ord("K")) & ((before == ord("[")) | (before == ord("0")))).all())
+
+
+def _drop_cr_before_lf(plain: bytes) -> bytes:
+    data = np.frombuffer(plain, np.uint8)
+    keep = data != 0x0D
+    keep[:-1] |= data[1:] != 0x0A
+    keep[-1] = True
+    return _kept(data, keep)
+
+
+def _kept(data: np.ndarray, keep: np.ndarray) -> bytes:
+    kept: bytes = data[keep].tobytes()
+    return kept

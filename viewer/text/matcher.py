@@ -1,0 +1,54 @@
+"""Hyperscan behind a small interface that any thread may use."""
+
+import contextlib
+import threading
+from collections.abc import Sequence
+
+import hyperscan
+
+from viewer.errors import SteplogError
+
+
+class ExpressionError(SteplogError):
+    """Hyperscan cannot compile an expression."""
+
+
+def literal(text: bytes) -> bytes:
+    """The expression that matches exactly `text`."""
+    return b"".join(bytes([byte]) if chr(byte).isalnum() and byte < 128 else b"\\x%02x" % byte for byte in text)
+
+
+class Matcher:
+    """Many byte expressions, searched in one pass with the GIL released. `^` and `$` match at each line."""
+
+    def __init__(self, expressions: Sequence[bytes], flags: int = 0) -> None:
+        self._database = hyperscan.Database()
+        self._threads = threading.local()
+        try:
+            self._database.compile(
+                expressions=list(expressions),
+                ids=list(range(len(expressions))),
+                flags=flags | hyperscan.HS_FLAG_MULTILINE,
+            )
+        except hyperscan.error as error:
+            raise ExpressionError(str(error)) from error
+
+    def hits(self, data: bytes) -> list[tuple[int, int]]:
+        """The end of every match, with the number of its expression. Each costs a Python call: keep them rare."""
+        found: list[tuple[int, int]] = []
+        self._database.scan(
+            data, lambda number, _start, end, _flags, _context: found.append((end, number)), scratch=self._scratch()
+        )
+        return found
+
+    def occurs_in(self, data: bytes) -> bool:
+        with contextlib.suppress(hyperscan.ScanTerminated):
+            self._database.scan(data, lambda *_: True, scratch=self._scratch())
+            return False
+        return True
+
+    def _scratch(self) -> hyperscan.Scratch:
+        scratch: hyperscan.Scratch | None = getattr(self._threads, "scratch", None)
+        if scratch is None:
+            scratch = self._threads.scratch = hyperscan.Scratch(self._database)
+        return scratch

@@ -1,0 +1,27 @@
+"""Find where a tool's own output starts, behind what the runners that passed it on have put in front."""
+
+import re
+
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
+_DATE_TIME = rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?"
+_GH_COLUMNS = r"[^\t]{1,200}\t(?:UNKNOWN STEP\t|[^\t]{1,200}\t(?=\d{4}-\d\d-\d\dT))"
+_LAYERS = (
+    rf"{_DATE_TIME}(?: [0-9a-f]{{2}}[OE][ +]| |$)",  # GitHub, Azure, pip; GitLab adds a stream
+    rf"\[{_CLOCK}\][ A-Za-z]?:[ \t]+(?:\[Step \d+/\d+\] )?",  # TeamCity
+    rf"\[(?:{_DATE_TIME}|{_CLOCK})\](?: |$)",  # Jenkins
+    rf"{_CLOCK}(?: |$)",
+    r"\[ *\d+s\](?: |$)",  # Open Build Service
+    r"DEBUG \w+\.py:\d+: {1,2}",  # mock's root.log
+    r"#\d+ \d+\.\d+(?: |$)",  # BuildKit
+)
+_PREFIX = re.compile(rf"(?:{_GH_COLUMNS})?(?:{'|'.join(_LAYERS)}){{0,4}}")
+
+
+def body_start(text: str) -> int:
+    """The column at which the line's body starts. The body keeps its own indentation."""
+    match = _PREFIX.match(text)
+    return match.end() if match else 0
+
+
+def body(text: str) -> str:
+    return text[body_start(text) :]
