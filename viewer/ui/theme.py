@@ -1,0 +1,96 @@
+"""The colours of the window, read from `resources/themes/`."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from PySide6.QtGui import QColor, QPalette
+
+from viewer.datafile import load_table
+from viewer.folders import resource_folder
+
+_COLOURS = (
+    "background text dimmed accent error warning success error_background warning_background success_background "
+    "mark match current_match current_line selection step_background window button border"
+)
+_SYNTAX = "number string path keyword"
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    """There is one instance for each name, so a theme is hashed and compared by identity."""
+
+    name: str
+    is_dark: bool
+    background: QColor
+    text: QColor
+    dimmed: QColor
+    accent: QColor
+    error: QColor
+    warning: QColor
+    success: QColor
+    error_background: QColor
+    warning_background: QColor
+    success_background: QColor
+    mark: QColor
+    match: QColor  # behind a match
+    current_match: QColor
+    current_line: QColor
+    selection: QColor
+    step_background: QColor
+    window: QColor
+    button: QColor
+    border: QColor
+    number: QColor
+    string: QColor
+    path: QColor
+    keyword: QColor
+    highlights: tuple[QColor, ...]  # behind the words that the user chooses
+    ansi: tuple[QColor, ...]  # the 16 basic colours
+
+    def palette(self) -> QPalette:
+        """A whole palette for the Fusion style."""
+        role = QPalette.ColorRole
+        palette = QPalette(self.button, self.window)
+        for colour, roles in (
+            (self.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText)),
+            (self.background, (role.Base,)),
+            (self.step_background, (role.AlternateBase,)),
+            (self.button, (role.ToolTipBase,)),
+            (self.dimmed, (role.PlaceholderText,)),
+            (self.selection, (role.Highlight,)),
+            (self.accent, (role.Link, role.LinkVisited, role.Accent)),
+            (self.error, (role.BrightText,)),
+            (self.border, (role.Mid, role.Midlight)),
+        ):
+            for each in roles:
+                palette.setColor(each, colour)
+        for each in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, blend(self.dimmed, self.window, 0.35))
+        return palette
+
+
+@cache
+def load_theme(name: str) -> Theme:
+    """`light` or `dark`."""
+    table = load_table(resource_folder() / "themes" / f"{name}.toml")
+    colours = {
+        key: QColor(table.table(section).require(key, str))
+        for section, keys in (("colours", _COLOURS), ("syntax", _SYNTAX))
+        for key in keys.split()
+    }
+    return Theme(
+        name=name,
+        is_dark=table.require("dark", bool),
+        highlights=tuple(map(QColor, table.strings("highlights"))),
+        ansi=tuple(map(QColor, table.strings("ansi"))),
+        **colours,
+    )
+
+
+def blend(colour: QColor, other: QColor, share: float) -> QColor:
+    """`colour`, moved towards `other` by a share between 0 and 1."""
+    return QColor(
+        round(colour.red() + (other.red() - colour.red()) * share),
+        round(colour.green() + (other.green() - colour.green()) * share),
+        round(colour.blue() + (other.blue() - colour.blue()) * share),
+    )
