@@ -97,9 +97,10 @@ def _commonest_record(text: bytes) -> tuple[Shape, list[int]]:
         if shape.kind is Kind.RECORD
     ]
     # Narrow shapes come first and win a near tie: what only a wider one finds is a time quoted in a message.
-    enough = 0.8 * max(len(stamps) for _, stamps in found)
+    # One that opens the text wins even where every line quotes a time of its own.
+    most = max(len(stamps) for _, stamps in found)
     found.sort(key=lambda entry: entry[1][:1] != [0])
-    return next((shape, stamps) for shape, stamps in found if len(stamps) >= enough)
+    return next((shape, stamps) for shape, stamps in found if len(stamps) >= most * (0.4 if stamps[:1] == [0] else 0.8))
 
 
 def _lead(text: bytes, stamps: list[int]) -> bytes:
