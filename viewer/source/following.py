@@ -116,10 +116,10 @@ class FollowedSource:
                 self._watcher.refresh()
 
     def _advance(self) -> Update:
+        self._take_late_lines()
         # A writer goes on with the old file until it is told to reopen, and shows that by writing to the
         # new one. That is checked first, so that all it wrote before is certain to be found below.
         writer_has_moved = any(_has_content(file) for file in self._files[len(self._readings) :])
-        self._take_late_lines()
         progress = self._advance_current()
         if progress.pending is None and writer_has_moved:
             self._begin_next_file()
@@ -161,9 +161,10 @@ class FollowedSource:
         if len(self._readings) < 2:
             return
         previous = self._readings[-2]
-        file = self._files[len(self._readings) - 2]
-        if file.poll().restarted or previous.advance(streaming=False).restarted:
+        change = self._files[len(self._readings) - 2].poll()
+        if change.restarted or previous.advance(streaming=False).restarted:
             self._start_over()
+            self._notices += change.notices
             return
         has_late_lines = previous.size > self._chain.taken(previous) and previous.read(previous.size - 1, 1) == b"\n"
         if has_late_lines and self._chain.is_at_line_start():
