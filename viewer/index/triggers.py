@@ -15,10 +15,13 @@ class Triggers:
         expressions = [expression for group in by_analysis for expression in group]
         self._matcher = Matcher(expressions) if expressions else None
 
-    def candidates(self, block: Block) -> list[list[Candidate]]:
-        """For each analysis, its candidates in order. A match belongs to the line of its last byte."""
+    def candidates(self, block: Block, searched: bytes | None = None) -> list[list[Candidate]]:
+        """For each analysis, its candidates in order. A match belongs to the line of its last byte.
+
+        `searched` stands in for the block's plain text, with the lines of no interest blanked out.
+        """
         found: list[list[Candidate]] = [[] for _ in range(self._analysis_count)]
-        hits = self._matcher.hits(block.plain) if self._matcher else []
+        hits = self._matcher.hits(searched or block.plain) if self._matcher else []
         if not hits:
             return found
         hits.sort()

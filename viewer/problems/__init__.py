@@ -1,1 +1,25 @@
-"""Rules, levels, the verdict and its causes."""
+"""Find errors and warnings by their shape, then say whether the build failed and why."""
+
+from viewer.problems.diagnosis import Cause, Diagnosis, diagnose
+from viewer.problems.finder import ProblemFinder
+from viewer.problems.loading import load_rules
+from viewer.problems.problem import Problem, Severity
+from viewer.problems.problems import Problems
+from viewer.problems.repeats import Repeat, Repeats, group_repeats
+from viewer.problems.rule import Rules, Verdict
+
+__all__ = [
+    "Cause",
+    "Diagnosis",
+    "Problem",
+    "ProblemFinder",
+    "Problems",
+    "Repeat",
+    "Repeats",
+    "Rules",
+    "Severity",
+    "Verdict",
+    "diagnose",
+    "group_repeats",
+    "load_rules",
+]

@@ -3,6 +3,10 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from viewer.text.prefixes import body
+
+_LONGEST_TEXT = 500
+
 
 class Severity(IntEnum):
     WARNING = 1
@@ -15,3 +19,8 @@ class Problem(NamedTuple):
     end_line: int  # its last line
     severity: Severity
     text: str
+
+
+def statement(line_text: str) -> str:
+    """A line as a problem's text: without its prefix and indentation, and short enough to show."""
+    return body(line_text[: 4 * _LONGEST_TEXT]).strip()[:_LONGEST_TEXT]

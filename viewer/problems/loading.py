@@ -1,0 +1,123 @@
+"""Read the shipped rule files and the user's."""
+
+from pathlib import Path
+
+from viewer.datafile import DataFileError, Table, load_table
+from viewer.folders import config_folder, resource_folder
+from viewer.problems.problem import Severity
+from viewer.problems.rule import Ending, Layout, Role, Rule, Rules, Verdict
+
+_SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
+_VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "ended": Verdict.UNKNOWN}
+_RANGE_KEYS = ("before", "continues", "ends", "states", "needs")
+_COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
+_SHORTEST_TRIGGER = 2
+_LONGEST_TRIGGER = 200
+
+
+def shipped_files() -> list[Path]:
+    return sorted((resource_folder() / "rules").glob("*.toml"))
+
+
+def load_rules() -> Rules:
+    """The user's rules, then the shipped ones. A faulty file of the user's is left out and named in `faults`."""
+    own: list[Rules] = []
+    silenced: set[str] = set()
+    faults: list[str] = []
+    shipped = _join([_read(load_table(path), is_trusted=True) for path in shipped_files()])
+    for path in sorted((config_folder() / "rules").glob("*.toml")):
+        try:
+            table = load_table(path)
+            rules, names = _read(table, is_trusted=False), _silenced_names(table, _join([*own, shipped]))
+        except DataFileError as error:
+            faults.append(str(error))
+        else:
+            own.append(rules)
+            silenced.update(names)
+    by_precedence = shipped._replace(rules=tuple(sorted(shipped.rules, key=_precedence)))
+    joined = _join([*own, by_precedence])
+    return Rules(
+        tuple(rule._replace(severity=None) if rule.name in silenced else rule for rule in joined.rules),
+        tuple(ending for ending in joined.endings if ending.name not in silenced),
+        tuple(layout for layout in joined.layouts if layout.name not in silenced),
+        tuple(faults),
+    )
+
+
+def _precedence(rule: Rule) -> tuple[bool, bool]:
+    return rule.severity is not None, rule.role is Role.GENERIC
+
+
+def _join(parts: list[Rules]) -> Rules:
+    return Rules(
+        tuple(rule for part in parts for rule in part.rules),
+        tuple(ending for part in parts for ending in part.endings),
+        tuple(layout for part in parts for layout in part.layouts),
+    )
+
+
+def _silenced_names(table: Table, known: Rules) -> tuple[str, ...]:
+    names = {entry.name for entry in (*known.rules, *known.endings, *known.layouts)}
+    for name in table.strings("silence"):
+        if name not in names:
+            raise table.error("silence", f"no rule is named {name!r}")
+    return table.strings("silence")
+
+
+def _read(table: Table, is_trusted: bool) -> Rules:
+    """Compiling every shipped pattern would slow each start, so tests check those instead."""
+    table.allow_only(("version", "silence", "rule", "verdict", "layout"))
+    return Rules(
+        tuple(_rule(entry, is_trusted) for entry in table.tables("rule")),
+        tuple(_ending(entry, is_trusted) for entry in table.tables("verdict")),
+        tuple(_layout(entry, is_trusted) for entry in table.tables("layout")),
+    )
+
+
+def _rule(table: Table, is_trusted: bool) -> Rule:
+    table.allow_only((*_COMMON_KEYS, *_RANGE_KEYS, "severity", "role"))
+    return Rule(
+        table.require("name", str),
+        _triggers(table),
+        _pattern(table, "pattern", is_trusted),
+        _SEVERITIES[table.choice("severity", _SEVERITIES, "error")],
+        Role(table.choice("role", list(Role), Role.DIAGNOSTIC)),
+        *(_pattern(table, key, is_trusted) if key in table else "" for key in _RANGE_KEYS),
+    )
+
+
+def _ending(table: Table, is_trusted: bool) -> Ending:
+    table.allow_only((*_COMMON_KEYS, "result", "scope"))
+    return Ending(
+        table.require("name", str),
+        _triggers(table),
+        _pattern(table, "pattern", is_trusted),
+        _VERDICTS[table.choice("result", _VERDICTS)],
+        table.choice("scope", ("job", "tool"), "job") == "job",
+    )
+
+
+def _layout(table: Table, is_trusted: bool) -> Layout:
+    table.allow_only((*_COMMON_KEYS, "error", "warning"))
+    if not is_trusted and "level" not in table.pattern("pattern").groupindex:
+        raise table.error("pattern", "must have a group (?P<level>...)")
+    return Layout(
+        table.require("name", str),
+        _pattern(table, "pattern", is_trusted),
+        _triggers(table),
+        _pattern(table, "error", is_trusted),
+        _pattern(table, "warning", is_trusted) if "warning" in table else "",
+    )
+
+
+def _pattern(table: Table, key: str, is_trusted: bool) -> str:
+    return table.require(key, str) if is_trusted else table.pattern(key).pattern
+
+
+def _triggers(table: Table) -> tuple[str, ...]:
+    triggers = table.strings("triggers")
+    if not triggers:
+        raise table.error("triggers", "missing")
+    if not all(_SHORTEST_TRIGGER <= len(trigger) <= _LONGEST_TRIGGER and "\n" not in trigger for trigger in triggers):
+        raise table.error("triggers", f"each must be {_SHORTEST_TRIGGER} to {_LONGEST_TRIGGER} characters of one line")
+    return triggers

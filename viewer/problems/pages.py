@@ -1,0 +1,63 @@
+"""Problems packed a page to a block, so that memory stays flat however many there are."""
+
+from array import array
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.index import Shelf
+from viewer.problems.problem import Severity
+
+# A row for each problem, in order.
+Rows = NDArray[np.int64]
+LINE, FIRST_LINE, END_LINE, SEVERITY, RULE = range(5)
+COLUMNS = 5
+NO_RULE = -1  # a server's record
+NO_ROWS: Rows = np.empty((0, COLUMNS), np.int64)
+
+_CACHED_PAGES = 8
+
+
+class Heading(NamedTuple):
+    """What is known of a page without reading it."""
+
+    first_line: int
+    end_line: int
+    warnings: int
+    errors: int
+
+
+class PageStore:
+    """Settled pages. It only grows, so a reader that remembers its length needs no lock."""
+
+    def __init__(self) -> None:
+        shelf = self._shelf = Shelf()
+        headings = self._headings = array("q")
+
+        @lru_cache(_CACHED_PAGES)
+        def read(number: int) -> Rows:
+            rows = np.frombuffer(shelf[number], np.int32).reshape(-1, COLUMNS).astype(np.int64)
+            rows[:, :SEVERITY] += headings[number * len(Heading._fields)]
+            return rows
+
+        self.read = read
+
+    def __len__(self) -> int:
+        return len(self._headings) // len(Heading._fields)
+
+    def append(self, rows: Rows) -> None:
+        heading = heading_of(rows)
+        relative = rows - np.array([heading.first_line] * SEVERITY + [0, 0])
+        self._shelf.append(relative.astype(np.int32).tobytes())
+        self._headings.extend(heading)
+
+    def headings(self, count: int) -> Rows:
+        """A row for each of the first `count` pages, with the fields of `Heading`."""
+        return np.frombuffer(self._headings[: count * len(Heading._fields)], np.int64).reshape(-1, len(Heading._fields))
+
+
+def heading_of(rows: Rows) -> Heading:
+    errors = int(np.count_nonzero(rows[:, SEVERITY] == Severity.ERROR.value))
+    return Heading(int(rows[0, FIRST_LINE]), int(rows[-1, END_LINE]), len(rows) - errors, errors)

@@ -1,0 +1,138 @@
+"""Look up the problems of a log, as it stood at one moment."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.index import Lines
+from viewer.problems.pages import (
+    END_LINE,
+    FIRST_LINE,
+    LINE,
+    NO_ROWS,
+    NO_RULE,
+    RULE,
+    SEVERITY,
+    Heading,
+    PageStore,
+    Rows,
+    heading_of,
+)
+from viewer.problems.problem import Problem, Severity, statement
+from viewer.problems.rule import Rule, Rules
+
+_EXACT_DENSITY_PAGES = 256
+
+
+class Problems:
+    """Ordered by line, with ranges that never overlap. Immutable, cheap to make, and safe on any thread.
+
+    A `severity` of None means errors and warnings alike.
+    """
+
+    limits_met: tuple[str, ...] = ()  # every problem is kept
+
+    def __init__(
+        self,
+        lines: Lines,
+        rules: Rules,
+        store: PageStore,
+        tail: tuple[Rows, ...],
+        host: str | None,
+        is_server_log: bool,
+    ) -> None:
+        self.rules = rules
+        self.host = host  # the CI service that wrote the log
+        self.is_server_log = is_server_log
+        self._lines = lines
+        self._store = store
+        self._settled = len(store)
+        self._tail = tail
+
+    def count(self, severity: Severity | None = None, start: int = 0, stop: int | None = None) -> int:
+        """How many are stated from line `start` up to `stop`."""
+        before_stop = int(self._totals[severity][-1]) if stop is None else self.rank(stop, severity)
+        return max(0, before_stop - self.rank(start, severity))
+
+    def rank(self, line: int, severity: Severity | None = None) -> int:
+        """How many are stated before `line`."""
+        number = int(self._headings[0].searchsorted(line)) - 1
+        if number < 0:
+            return 0
+        if line > self._headings[1][number]:
+            return int(self._totals[severity][number + 1])
+        return int(self._totals[severity][number] + self._page(number, severity)[:, LINE].searchsorted(line))
+
+    def nth(self, n: int, severity: Severity | None = None) -> Problem:
+        totals = self._totals[severity]
+        if not 0 <= n < totals[-1]:
+            raise IndexError(f"no problem {n} among {totals[-1]}")
+        number = int(totals.searchsorted(n, "right")) - 1
+        return self._problem(self._page(number, severity)[n - totals[number]].tolist())
+
+    def at(self, line: int) -> Problem | None:
+        """The problem whose range holds `line`."""
+        return next(self.between(line, line + 1), None)
+
+    def between(self, start: int, stop: int, severity: Severity | None = None) -> Iterator[Problem]:
+        """Those whose ranges touch the lines from `start` up to `stop`."""
+        for rows in self._touching(start, stop, severity):
+            yield from map(self._problem, rows.tolist())
+
+    def ranges(self, start: int, stop: int) -> Rows:
+        """Like `between`, as rows of (line, first_line, end_line, severity), with no text read."""
+        return np.concatenate([NO_ROWS, *self._touching(start, stop, None)])[:, :RULE]
+
+    def rule_of(self, problem: Problem) -> Rule | None:
+        """The rule that found it; None for a server's record."""
+        for rows in self._touching(problem.line, problem.line + 1, None):
+            if len(rows) and rows[0, RULE] != NO_RULE:
+                return self.rules.rules[int(rows[0, RULE])]
+        return None
+
+    def density(self, severity: Severity | None, bins: int) -> NDArray[np.int64]:
+        """How many are stated in each of `bins` equal runs of lines. In a huge log, some count a bin too early."""
+        found = np.zeros(bins, np.int64)
+        line_count = len(self._lines)
+        if not bins or not line_count:
+            return found
+        first_bins, end_bins = np.minimum(self._headings[:2] * bins // line_count, bins - 1)
+        counts = np.diff(self._totals[severity])
+        is_spread = (end_bins - first_bins > (0 if len(counts) <= _EXACT_DENSITY_PAGES else 1)) & (counts > 0)
+        np.add.at(found, first_bins[~is_spread], counts[~is_spread])
+        for number in np.flatnonzero(is_spread).tolist():
+            places = np.minimum(self._page(number, severity)[:, LINE] * bins // line_count, bins - 1)
+            found += np.bincount(places, minlength=bins)
+        return found
+
+    @cached_property
+    def _headings(self) -> Rows:
+        """A row for each field of `Heading`, and a column for each page."""
+        tail = np.array([heading_of(rows) for rows in self._tail], np.int64).reshape(-1, len(Heading._fields))
+        return np.concatenate([self._store.headings(self._settled), tail]).T.copy()
+
+    @cached_property
+    def _totals(self) -> dict[Severity | None, NDArray[np.int64]]:
+        """How many come before each page, and then how many there are."""
+        warnings, errors = (np.concatenate([[0], counts.cumsum()]) for counts in self._headings[2:])
+        return {Severity.WARNING: warnings, Severity.ERROR: errors, None: warnings + errors}
+
+    def _page(self, number: int, severity: Severity | None) -> Rows:
+        rows = self._store.read(number) if number < self._settled else self._tail[number - self._settled]
+        return rows if severity is None else rows[rows[:, SEVERITY] == severity.value]
+
+    def _touching(self, start: int, stop: int, severity: Severity | None) -> Iterator[Rows]:
+        if start >= stop:
+            return
+        totals = self._totals[severity]
+        for number in range(self._headings[1].searchsorted(start), self._headings[0].searchsorted(stop)):
+            if totals[number + 1] > totals[number]:
+                rows = self._page(number, severity)
+                yield rows[rows[:, END_LINE].searchsorted(start) : rows[:, FIRST_LINE].searchsorted(stop)]
+
+    def _problem(self, row: list[int]) -> Problem:
+        # A range may reach past the lines that are indexed so far.
+        line, first_line, end_line = (min(number, len(self._lines) - 1) for number in row[:SEVERITY])
+        return Problem(line, first_line, end_line, Severity(row[SEVERITY]), statement(self._lines.text(line)))

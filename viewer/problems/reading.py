@@ -1,0 +1,77 @@
+"""Turn the lines on which triggers fired into problems."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+from viewer.index import Block, Candidate
+from viewer.problems.extent import Extent, extent_below, is_confirmed, lines_before
+from viewer.problems.pages import NO_RULE
+from viewer.problems.records import HARMLESS, Records
+from viewer.problems.rule import Rule, compiled
+from viewer.text.matcher import literal
+from viewer.text.prefixes import body
+
+Row = tuple[int, int, int, int, int]  # with the columns of a page
+
+
+class Reader:
+    """Applies the rules to one log. Lines up to `claimed_until` belong to a problem, so each is one stop."""
+
+    def __init__(self, rules: tuple[Rule, ...], records: Records | None) -> None:
+        self.claimed_until = -1
+        self._rules = rules
+        self._records = records
+        by_trigger: dict[str, list[int]] = {trigger: [] for trigger in (records.layout.triggers if records else ())}
+        for number, rule in enumerate(rules):
+            for trigger in rule.triggers:
+                by_trigger.setdefault(trigger, []).append(number)
+        self._rules_of_trigger = list(by_trigger.values())
+        self.triggers = tuple(literal(trigger.encode()) for trigger in by_trigger)
+
+    def read(self, block: Block, candidates: list[Candidate]) -> Iterator[Row]:
+        for candidate in candidates:
+            line = block.first_line + candidate.row
+            if line <= self.claimed_until:
+                continue
+            text = block.text(candidate)
+            level = self._records.level(text) if self._records else None
+            if level is None:
+                if row := self._apply_rules(block, candidate, body(text)):
+                    yield row
+            elif level != HARMLESS:
+                self.claimed_until = line + self._continuation_lines(block, candidate)
+                yield line, line, self.claimed_until, level, NO_RULE
+
+    def _continuation_lines(self, block: Block, candidate: Candidate) -> int:
+        texts = self._outside_records(block.texts_after(candidate))
+        return max((distance for distance, text in enumerate(texts, 1) if text.strip()), default=0)
+
+    def _apply_rules(self, block: Block, candidate: Candidate, line_body: str) -> Row | None:
+        for number in sorted({number for own in candidate.triggers for number in self._rules_of_trigger[own]}):
+            rule = self._rules[number]
+            if compiled(rule.pattern).search(line_body) and (
+                not rule.needs or is_confirmed(rule, self._bodies(block.texts_after(candidate)))
+            ):
+                return self._claim(block, candidate, number)
+        return None
+
+    def _claim(self, block: Block, candidate: Candidate, number: int) -> Row | None:
+        rule = self._rules[number]
+        line = first_line = block.first_line + candidate.row
+        if rule.before:
+            room = line - self.claimed_until - 1
+            first_line -= lines_before(rule, self._bodies(block.texts_before(candidate)), room)
+        extent = Extent(0, 0)
+        if rule.continues or rule.ends:
+            extent = extent_below(rule, self._bodies(block.texts_after(candidate)))
+        self.claimed_until = line + extent.last
+        if rule.severity is None:
+            return None
+        return line + extent.stated, first_line, self.claimed_until, rule.severity.value, number
+
+    def _bodies(self, texts: Iterator[str]) -> Iterator[str]:
+        return map(body, self._outside_records(texts))
+
+    def _outside_records(self, texts: Iterator[str]) -> Iterator[str]:
+        records = self._records
+        return takewhile(lambda text: records.level(text) is None, texts) if records else texts

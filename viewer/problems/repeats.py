@@ -1,0 +1,45 @@
+"""Group problems that say the same thing."""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from viewer.problems.problem import Problem, Severity
+from viewer.problems.problems import Problems
+
+MOST_PROBLEMS = 50_000
+MOST_GROUPS = 5_000
+
+# What differs from one repeat to the next: a leading place, ids, addresses, times and other numbers.
+_PLACE = re.compile(r"^\S+?(?::\d+)+:? |^\S+\(\d+[\d,-]*\) ?: ")
+_NUMBER = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x)?[0-9a-fA-F]{8,}\b|(?<![A-Z\d])\d+")
+
+
+class Repeat(NamedTuple):
+    problem: Problem  # the first
+    count: int  # type: ignore[assignment]  # hides `tuple.count`, which nobody needs here
+    lines: tuple[int, ...]  # where each is stated
+
+
+class Repeats(NamedTuple):
+    groups: list[Repeat]  # in order of first appearance
+    ungrouped: int  # how many problems, the last ones, lie past the caps
+
+
+def group_repeats(problems: Problems, severity: Severity | None = None) -> Repeats:
+    """It reads the text of each problem, up to a cap, so keep it off the UI thread."""
+    groups: dict[tuple[Severity, str], tuple[Problem, list[int]]] = {}
+    grouped = 0
+    for problem in islice(problems.between(0, 1 << 62, severity), MOST_PROBLEMS):
+        key = problem.severity, gist(problem.text)
+        if key not in groups and len(groups) == MOST_GROUPS:
+            break
+        groups.setdefault(key, (problem, []))[1].append(problem.line)
+        grouped += 1
+    repeats = [Repeat(first, len(lines), tuple(lines)) for first, lines in groups.values()]
+    return Repeats(repeats, problems.count(severity) - grouped)
+
+
+def gist(text: str) -> str:
+    """What the repeats of a message have in common."""
+    return _NUMBER.sub("0", _PLACE.sub("", text))
