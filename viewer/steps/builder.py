@@ -1,0 +1,210 @@
+"""What each action of a marker does to the steps found so far."""
+
+import math
+from collections import ChainMap
+from typing import NamedTuple
+
+from viewer.steps.dialect import Action, Marker
+from viewer.steps.sighting import Sighting
+from viewer.steps.stack import NO_ROW, Entry, Stack
+from viewer.steps.step import Status
+from viewer.steps.table import Column, Outcome, StepTable
+
+MAX_DEPTH = 32
+_BLAME_REACH = 2000
+_OUTCOMES = {
+    Status.PASSED: Outcome.PASSED,
+    Status.FAILED: Outcome.FAILED,
+    Status.SKIPPED: Outcome.SKIPPED,
+    Status.UNKNOWN: Outcome.UNKNOWN,
+}
+
+
+class _Known(NamedTuple):
+    row: int
+    parent: int
+
+
+class StepBuilder:
+    def __init__(self) -> None:
+        self.table = StepTable()
+        self._stack = Stack(self.table)
+        # By kind and key, and under the empty key the latest of the kind. The first map holds what is not committed.
+        self._known: ChainMap[tuple[str, str], _Known] = ChainMap({}, {})
+        self._settled: ChainMap[str, int] = ChainMap({}, {})  # by dialect: the rows before this are done with
+        self._committed: tuple[list[Entry], int] = ([], 0)
+
+    @property
+    def open_rows(self) -> list[int]:
+        return [entry.row for entry in self._stack.entries if entry.row != NO_ROW]
+
+    def admits(self, marker: Marker) -> bool:
+        if marker.inside and self._stack.find(marker.inside) is None:
+            return False
+        return not marker.unless_inside or self._stack.find(marker.unless_inside) is None
+
+    def apply(self, seen: Sighting) -> bool:
+        """Returns whether the marker had a step to act on."""
+        match seen.marker.action:
+            case Action.OPEN:
+                self._open(seen)
+            case Action.CLOSE:
+                return self._close(seen)
+            case Action.RESULT:
+                return self._result(seen)
+            case Action.BLAME:
+                self._blame(seen.marker)
+            case Action.SETTLE:
+                self._settle(seen)
+        return True
+
+    def end_all(self, end_line: int, time: float) -> None:
+        self._stack.cut_to(0, end_line, time)
+
+    def fork(self) -> "StepBuilder":
+        """A copy on which `end_all` may be tried."""
+        other = StepBuilder()
+        other.table = self.table.copy()
+        other._stack = Stack(other.table)
+        other._stack.entries, other._stack.reached = list(self._stack.entries), self._stack.reached
+        return other
+
+    def commit(self) -> None:
+        self.table.commit()
+        self._committed = (list(self._stack.entries), self._stack.reached)
+        self._known.maps[1].update(self._known.maps[0])
+        self._settled.maps[1].update(self._settled.maps[0])
+        self._known.clear()
+        self._settled.clear()
+
+    def rollback(self) -> None:
+        self.table.rollback()
+        self._stack.entries, self._stack.reached = list(self._committed[0]), self._committed[1]
+        self._known.clear()
+        self._settled.clear()
+
+    def _open(self, seen: Sighting) -> None:
+        marker, stack = seen.marker, self._stack
+        level = stack.level_for(marker)
+        if marker.resumes and self._resume(seen, level):
+            return
+        if level >= MAX_DEPTH:
+            level = stack.find(marker.kind) or MAX_DEPTH - 1
+        stack.cut_to(level, seen.line - 1, seen.time)
+        if marker.hidden:
+            stack.entries.append(Entry(marker, NO_ROW, seen.key))
+            return
+        for level, entry in enumerate(stack.entries):
+            if marker.flat and entry.marker is marker:
+                stack.hide(level, seen.line - 1, seen.time)
+        parent = stack.enclosing_row()
+        self._presume_passed(self._known.get((marker.kind[0], "")), parent)
+        stack.reached = max(stack.reached, seen.line)
+        row = self.table.append(marker, seen.title or "(untitled)", stack.reached, seen.time)
+        self._known[marker.kind[0], ""] = self._known[marker.kind[0], seen.key] = _Known(row, parent)
+        stack.entries.append(Entry(marker, row, seen.key, seen.flow))
+        self._record(row, seen)
+
+    def _resume(self, seen: Sighting, level: int) -> bool:
+        stack = self._stack
+        known = self._recall(seen.marker, seen.key)
+        if known is None or known.parent != stack.enclosing_row(level):
+            return False
+        if all(entry.row != known.row for entry in stack.entries):
+            stack.cut_to(level, seen.line - 1, seen.time)
+            stack.reached = max(stack.reached, seen.line)
+            is_latest = self.table.get(known.row, Column.STOP) == len(self.table)
+            stack.entries.append(Entry(seen.marker, known.row, seen.key, seen.flow, is_resumed=not is_latest))
+        self._record(known.row, seen)
+        return True
+
+    def _presume_passed(self, previous: _Known | None, parent: int) -> None:
+        if previous and previous.parent == parent and self.table.markers[previous.row].presumes:
+            self._revise(previous.row, Outcome.PRESUMED)
+
+    def _revise(self, row: int, outcome: Outcome) -> None:
+        if self.table.get(row, Column.OUTCOME) == Outcome.UNKNOWN:
+            self.table.set(row, Column.OUTCOME, outcome)
+
+    def _close(self, seen: Sighting) -> bool:
+        stack = self._stack
+        level = stack.find(seen.marker.kind, seen.key)
+        if level is None:
+            return False
+        entry = stack.entries[level]
+        if entry.row != NO_ROW:
+            self._record(entry.row, seen)
+        kept = level + 1
+        while entry.flow and kept < len(stack.entries) and stack.entries[kept].flow not in ("", entry.flow):
+            kept += 1
+        stack.cut_to(kept, seen.end_line, seen.time)
+        stack.end(level, seen.end_line, seen.time)
+        return True
+
+    def _result(self, seen: Sighting) -> bool:
+        stack = self._stack
+        level = stack.find(seen.marker.kind, seen.key)
+        if level is not None and stack.entries[level].row != NO_ROW:
+            self._record(stack.entries[level].row, seen)
+            if not math.isnan(seen.began):
+                self.table.set(stack.entries[level].row, Column.FINISH, seen.time)
+            return True
+        known = self._recall(seen.marker, seen.key)
+        if known is None:
+            return False
+        self._record(known.row, seen)
+        is_latest = self.table.get(known.row, Column.STOP) == len(self.table)
+        if seen.marker.resumes and is_latest and known.parent == stack.enclosing_row():
+            stack.reached = max(stack.reached, seen.end_line)
+            self.table.set(known.row, Column.END_LINE, stack.reached)
+        return True
+
+    def _recall(self, marker: Marker, key: str) -> _Known | None:
+        found = max(filter(None, (self._known.get((kind, key)) for kind in marker.kind)), default=None)
+        return found if found and found.row >= self._settled.get(marker.dialect, 0) else None
+
+    def _record(self, row: int, seen: Sighting) -> None:
+        table = self.table
+        if not math.isnan(seen.seconds):
+            table.set(row, Column.SECONDS, seen.seconds)
+        if not math.isnan(seen.began) and not table.get(row, Column.START) <= seen.began:
+            table.set(row, Column.START, seen.began)
+        if seen.status is Status.FAILED:
+            self._fail(row)
+        elif seen.status and table.get(row, Column.OUTCOME) != Outcome.FAILED:
+            table.set(row, Column.OUTCOME, _OUTCOMES[seen.status])
+
+    def _fail(self, row: int) -> None:
+        self.table.set(row, Column.OUTCOME, Outcome.FAILED)
+        if row in (open_rows := self.open_rows):
+            unfinished = [inner for inner in open_rows if inner > row and self.table.markers[inner].nests]
+            for inner in unfinished[-1:]:
+                self._revise(inner, Outcome.FAILED)
+
+    def _blame(self, marker: Marker) -> None:
+        """The job failed, and the log does not say where: in the last step that may have."""
+        table = self.table
+        first = max(self._settled.get(marker.dialect, 0), len(table) - _BLAME_REACH)
+        rows = [row for row in range(first, len(table)) if table.markers[row].kind[0] in marker.kind]
+        if any(table.get(row, Column.OUTCOME) == Outcome.FAILED for row in rows):
+            return
+        suspects = [row for row in rows if table.get(row, Column.OUTCOME) <= Outcome.PRESUMED]
+        blamed = next((row for row in reversed(suspects) if not table.markers[row].blameless), NO_ROW)
+        for row in suspects:
+            stop = table.get(row, Column.STOP)
+            if row == blamed or (row < blamed and not 0 <= stop <= blamed):
+                table.set(row, Column.OUTCOME, Outcome.FAILED)
+
+    def _settle(self, seen: Sighting) -> None:
+        """A run of the tool is over. Where it passed, so did its steps."""
+        dialect, stack = seen.marker.dialect, self._stack
+        for level in range(stack.level_for(seen.marker), len(stack.entries)):
+            if stack.entries[level].marker.dialect == dialect:
+                stack.cut_to(level, seen.end_line, seen.time)
+                break
+        if seen.status is Status.PASSED:
+            still_open = self.open_rows
+            for row in range(self._settled.get(dialect, 0), len(self.table)):
+                if self.table.markers[row].dialect == dialect and row not in still_open:
+                    self._revise(row, Outcome.PASSED)
+        self._settled[dialect] = len(self.table)

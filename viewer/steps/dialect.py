@@ -1,0 +1,170 @@
+"""A dialect file: the markers with which one CI service or build tool opens and ends its steps."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from pathlib import Path
+from string import Formatter
+
+from viewer.datafile import Table, load_table
+from viewer.steps.step import Status
+from viewer.steps.values import UNESCAPERS
+from viewer.text.matcher import ExpressionError, Matcher, literal
+
+_STATUSES = (Status.PASSED, Status.FAILED, Status.SKIPPED, Status.UNKNOWN)
+_MARKER_PATTERNS = ("pattern", "after", "ahead", "ahead_until", "behind")
+_MARKER_FLAGS = (
+    "whole_line",
+    "also",
+    "nests",
+    "yields",
+    "resumes",
+    "flat",
+    "hidden",
+    "blameless",
+    "presumes",
+    "opens_log",
+)
+_DIALECT_PATTERNS = ("detect", "syntax", "raw_time")
+_USER_RANK = 30
+
+
+class Action(StrEnum):
+    OPEN = "open"
+    CLOSE = "close"
+    RESULT = "result"
+    BLAME = "blame"
+    SETTLE = "settle"
+    IGNORE = "ignore"
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    """One `[[marker]]` table; docs/dialects.md explains the keys. Patterns are compiled only once they are needed."""
+
+    dialect: str
+    triggers: tuple[bytes, ...]
+    action: Action
+    kind: tuple[str, ...]  # each led by the dialect's name; a step takes the first
+    inside: tuple[str, ...]
+    unless_inside: tuple[str, ...]
+    rank: int
+    title: str
+    status: Status | None
+    unescape: str
+    reach: int
+    pattern: str
+    after: str
+    ahead: str
+    ahead_until: str
+    behind: str
+    whole_line: bool
+    also: bool
+    nests: bool
+    yields: bool
+    resumes: bool
+    flat: bool
+    hidden: bool
+    blameless: bool
+    presumes: bool
+    opens_log: bool
+    examples: tuple[str, ...]
+    counterexamples: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    name: str
+    title: str
+    detect: str  # a dialect that has this is a host: only one host is on in a log
+    priority: int
+    is_distinct: bool  # a host whose markers cannot be mistaken, so that it is also on where no host was detected
+    mutes_problems: bool
+    is_exclusive: bool  # no other dialect is on beside it
+    syntax: str
+    raw_time: str
+    markers: tuple[Marker, ...]
+
+
+def load_dialect(path: Path, is_trusted: bool = False) -> Dialect:
+    """Raises `DataFileError`. The patterns of a trusted file are not tried out: a test does that."""
+    table = load_table(path)
+    table.allow_only(
+        (
+            "version",
+            "name",
+            "title",
+            "priority",
+            "distinct",
+            "mutes_problems",
+            "exclusive",
+            "marker",
+            *_DIALECT_PATTERNS,
+        )
+    )
+    name = table.get("name", str, path.stem)
+    markers = tuple(_read_marker(marker, name, is_trusted) for marker in table.tables("marker"))
+    if not any(marker.action is Action.OPEN for marker in markers):
+        raise table.error("marker", 'needs at least one [[marker]] whose action is "open"')
+    return Dialect(
+        name=name,
+        title=table.get("title", str, name),
+        priority=table.get("priority", int, 0),
+        is_distinct=table.get("distinct", bool, False),
+        mutes_problems=table.get("mutes_problems", bool, False),
+        is_exclusive=table.get("exclusive", bool, False),
+        markers=markers,
+        **{key: _read_pattern(table, key, is_trusted) for key in _DIALECT_PATTERNS},
+    )
+
+
+def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
+    table.allow_only({field.name for field in fields(Marker)} - {"dialect"} | {"trigger_patterns"})
+    table.require("pattern", str)
+    status = table.choice("status", _STATUSES, "")
+    patterns = {key: _read_pattern(table, key, is_trusted) for key in _MARKER_PATTERNS}
+    flags = {key: table.get(key, bool, False) for key in _MARKER_FLAGS}
+    return Marker(
+        dialect=dialect,
+        triggers=_read_triggers(table, is_trusted),
+        action=Action(table.choice("action", tuple(Action))),
+        kind=tuple(f"{dialect}.{kind}" for kind in table.strings("kind") or ("step",)),
+        inside=tuple(f"{dialect}.{kind}" for kind in table.strings("inside")),
+        unless_inside=tuple(f"{dialect}.{kind}" for kind in table.strings("unless_inside")),
+        rank=table.get("rank", int, _USER_RANK),
+        title=_read_title(table),
+        status=Status(status) if status else None,
+        unescape=table.choice("unescape", UNESCAPERS, ""),
+        reach=max(1, table.get("reach", int, 1)),
+        examples=table.strings("examples"),
+        counterexamples=table.strings("counterexamples"),
+        **patterns,  # type: ignore[arg-type]  # mypy cannot pair two dictionaries with their own keywords
+        **flags,  # type: ignore[arg-type]
+    )
+
+
+def _read_pattern(table: Table, key: str, is_trusted: bool) -> str:
+    return table.get(key, str, "") if is_trusted or key not in table else table.pattern(key).pattern
+
+
+def _read_triggers(table: Table, is_trusted: bool) -> tuple[bytes, ...]:
+    texts = table.strings("triggers")
+    expressions = tuple(expression.encode() for expression in table.strings("trigger_patterns"))
+    if not (texts or expressions) or not all(texts):
+        raise table.error("triggers", "must name text that every such line holds")
+    if expressions and not is_trusted:
+        try:
+            Matcher(expressions)
+        except ExpressionError as error:
+            raise table.error("trigger_patterns", f"bad pattern: {error}") from error
+    return (*(literal(text.encode()) for text in texts), *expressions)
+
+
+def _read_title(table: Table) -> str:
+    title = table.get("title", str, "{title}")
+    try:
+        parts = list(Formatter().parse(title))
+    except ValueError as error:
+        raise table.error("title", str(error)) from error
+    if any(name is not None and (not name.isidentifier() or form or cast) for _, name, form, cast in parts):
+        raise table.error("title", "may hold only the names of groups in braces, such as {title}")
+    return title

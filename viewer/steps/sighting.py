@@ -1,0 +1,112 @@
+"""Try one marker on one frame of a line, and read what it says."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from viewer.index import Block, Candidate
+from viewer.steps.dialect import Marker
+from viewer.steps.step import Status
+from viewer.steps.values import UNESCAPERS, read_duration, read_status, read_time
+from viewer.text.prefixes import body
+
+TITLE_LENGTH = 160
+_BLANKS_BEHIND = 3
+
+compiled = cache(re.compile)
+
+
+class Frame(NamedTuple):
+    """One CR frame of a candidate line."""
+
+    block: Block
+    candidate: Candidate
+    text: str
+    body: str
+    later: list[str]  # the next few non-empty frames of the line
+
+
+class Sighting(NamedTuple):
+    """Times are NaN where the marker gives none."""
+
+    marker: Marker
+    line: int  # where a step that it opens begins
+    end_line: int  # where a step that it closes ends
+    title: str
+    key: str
+    flow: str
+    status: Status | None
+    time: float
+    began: float
+    seconds: float
+
+
+def sight(marker: Marker, frame: Frame) -> Sighting | None:
+    match = compiled(marker.pattern).search(frame.text if marker.whole_line else frame.body)
+    if not match:
+        return None
+    groups = _captured(match)
+    own_line = line = frame.block.first_line + frame.candidate.row
+    if marker.after:
+        if not (match := _first_match(marker.after, frame.later)):
+            return None
+        groups |= _captured(match)
+    if marker.ahead:
+        texts = islice(frame.block.texts_after(frame.candidate), marker.reach)
+        if not (match := _first_match(marker.ahead, texts if marker.whole_line else map(body, texts), marker)):
+            return None
+        groups |= _captured(match)
+    if marker.behind:
+        distance, text = _nearest_behind(frame)
+        if not (match := compiled(marker.behind).search(text)):
+            return None
+        groups |= _captured(match)
+        line -= distance if "title" in match.re.groupindex else 0
+    return _read(marker, defaultdict(str, groups), line, own_line - bool(frame.later))
+
+
+def _captured(match: re.Match[str]) -> dict[str, str]:
+    return {name: text for name, text in match.groupdict().items() if text}
+
+
+def _first_match(pattern: str, texts: Iterable[str], marker: Marker | None = None) -> re.Match[str] | None:
+    for text in texts:
+        if match := compiled(pattern).search(text):
+            return match
+        if marker and marker.ahead_until and compiled(marker.ahead_until).search(text):
+            break
+    return None
+
+
+def _nearest_behind(frame: Frame) -> tuple[int, str]:
+    """The nearest earlier line that is not blank, and how far back it is."""
+    for distance, text in enumerate(islice(frame.block.texts_before(frame.candidate), _BLANKS_BEHIND), 1):
+        if (found := body(text)).strip():
+            return distance, found
+    return 0, ""
+
+
+def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: int) -> Sighting:
+    title = marker.title.format_map(groups) or groups["key"]
+    if marker.unescape:
+        title = UNESCAPERS[marker.unescape](title)
+    title = " ".join(title.split())
+    if len(title) > TITLE_LENGTH:
+        title = title[: TITLE_LENGTH - 1] + "…"
+    duration = groups["duration"] or (groups["duration_ms"] and groups["duration_ms"] + "ms")
+    return Sighting(
+        marker,
+        line,
+        end_line,
+        title,
+        key=(groups["key"].strip()[:TITLE_LENGTH] or title).lower(),
+        flow=groups["flow"][:TITLE_LENGTH],
+        status=(read_status(groups["status"]) if groups["status"] else None) or marker.status,
+        time=read_time(groups["time"]) if groups["time"] else math.nan,
+        began=read_time(groups["began"]) if groups["began"] else math.nan,
+        seconds=read_duration(duration) if duration else math.nan,
+    )

@@ -1,0 +1,90 @@
+"""The steps that are open, and where each one ends."""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+from viewer.steps.dialect import Marker
+from viewer.steps.table import Column, Outcome, StepTable
+
+NO_ROW = -1
+
+
+class Entry(NamedTuple):
+    marker: Marker
+    row: int  # NO_ROW for a bracket that is counted but not shown
+    key: str
+    flow: str = ""
+    is_resumed: bool = False  # other steps have come since its row, so it takes no more children
+
+
+class Stack:
+    """Outermost first. Ranks never fall from one entry to the next."""
+
+    def __init__(self, table: StepTable) -> None:
+        self._table = table
+        self.entries: list[Entry] = []
+        self.reached = 0  # the last line given to any step: no parent may end before it
+
+    def find(self, kinds: Collection[str], key: str = "") -> int | None:
+        """The level of the innermost entry of one of the kinds."""
+        for level in reversed(range(len(self.entries))):
+            entry = self.entries[level]
+            if entry.marker.kind[0] in kinds and (not key or entry.key == key):
+                return level
+        return None
+
+    def enclosing_row(self, level: int | None = None) -> int:
+        shown = (entry.row for entry in reversed(self.entries[:level]) if entry.row != NO_ROW and not entry.is_resumed)
+        return next(shown, NO_ROW)
+
+    def level_for(self, marker: Marker) -> int:
+        """How many entries stay open when `marker` opens a step."""
+        return sum(entry.marker.rank < marker.rank + marker.nests for entry in self.entries)
+
+    def cut_to(self, level: int, end_line: int, time: float) -> None:
+        """End all entries from `level` on, though their own end markers have not come."""
+        while len(self.entries) > level:
+            entry = self.entries[-1]
+            self.end(len(self.entries) - 1, end_line, time)
+            if entry.row != NO_ROW and entry.marker.nests:
+                self._mark_cut(entry)
+
+    def end(self, level: int, end_line: int, time: float) -> None:
+        """End one entry. Any that are open above it go on as its siblings."""
+        entry = self.entries.pop(level)
+        if entry.row == NO_ROW:
+            return
+        self.reached = max(self.reached, end_line)
+        self._table.set(entry.row, Column.END_LINE, self.reached)
+        if not entry.is_resumed:
+            survivors = (above.row for above in self.entries[level:] if above.row > entry.row)
+            self._table.set(entry.row, Column.STOP, next(survivors, len(self._table)))
+        if not math.isnan(time):
+            self._table.set(entry.row, Column.FINISH, time)
+
+    def hide(self, level: int, end_line: int, time: float) -> None:
+        """End an entry's step, but go on counting its bracket."""
+        entry = self.entries[level]
+        self.end(level, end_line, time)
+        self.entries.insert(level, entry._replace(row=NO_ROW))
+
+    def _mark_cut(self, entry: Entry) -> None:
+        table = self._table
+        if entry.marker.yields and (successor := self._first_child_of_its_kind(entry)) is not None:
+            # With its end marker missing, the next such marker was meant to follow it, not to lie inside it.
+            last_lines = (table.get(row, Column.END_LINE) for row in range(entry.row + 1, successor))
+            end_line = max(table.get(entry.row, Column.LINE), table.get(successor, Column.LINE) - 1, *last_lines)
+            table.set(entry.row, Column.STOP, successor)
+            table.set(entry.row, Column.END_LINE, end_line)
+            table.set(entry.row, Column.FINISH, table.get(successor, Column.START))
+        elif table.get(entry.row, Column.OUTCOME) == Outcome.UNKNOWN:
+            table.set(entry.row, Column.OUTCOME, Outcome.CUT)
+
+    def _first_child_of_its_kind(self, entry: Entry) -> int | None:
+        row = entry.row + 1
+        while row < len(self._table):
+            if self._table.markers[row].kind[0] == entry.marker.kind[0]:
+                return row
+            row = max(row + 1, int(self._table.get(row, Column.STOP)))
+        return None

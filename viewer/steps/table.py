@@ -1,0 +1,83 @@
+"""Steps as rows of plain numbers, which can go back to their last commit."""
+
+import math
+from array import array
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.steps.dialect import Marker
+
+OPEN = -1  # the end line and the stop of a step that has not ended
+
+
+class Column(IntEnum):
+    LINE = 0
+    END_LINE = 1
+    STOP = 2  # the first later row that is no descendant; nesting follows from this alone
+    OUTCOME = 3
+    START = 4  # NaN where unknown, as are the next two
+    FINISH = 5
+    SECONDS = 6  # as a marker stated it
+
+
+class Outcome(IntEnum):
+    """What the log has said of a step. Finer than `Status`, as later lines may revise some of these."""
+
+    UNKNOWN = 0
+    CUT = 1  # its own end marker never came
+    PRESUMED = 2  # the build went on to the next step
+    PASSED = 3
+    FAILED = 4
+    SKIPPED = 5
+
+
+_WIDTH = len(Column)
+
+
+class StepTable:
+    def __init__(self) -> None:
+        self.titles: list[str] = []
+        self.markers: list[Marker] = []
+        self._cells = array("d")  # a double holds any line number exactly
+        self._committed = 0
+        self._overwritten: dict[int, float] = {}
+        self._shared_titles: dict[str, str] = {}
+
+    def __len__(self) -> int:
+        return len(self.titles)
+
+    def append(self, marker: Marker, title: str, line: int, start: float) -> int:
+        self.titles.append(self._shared_titles.setdefault(title, title))
+        self.markers.append(marker)
+        self._cells.extend((line, OPEN, OPEN, Outcome.UNKNOWN, start, math.nan, math.nan))
+        return len(self.titles) - 1
+
+    def get(self, row: int, column: Column) -> float:
+        return self._cells[row * _WIDTH + column]
+
+    def set(self, row: int, column: Column, value: float) -> None:
+        cell = row * _WIDTH + column
+        if row < self._committed:
+            self._overwritten.setdefault(cell, self._cells[cell])
+        self._cells[cell] = value
+
+    def copy(self) -> "StepTable":
+        other = StepTable()
+        other.titles, other.markers, other._cells = self.titles[:], self.markers[:], self._cells[:]
+        return other
+
+    def column(self, column: Column) -> NDArray[np.float64]:
+        """A view, which stops the table from growing for as long as it lives: take it from a copy."""
+        return np.frombuffer(self._cells, np.float64)[column::_WIDTH]
+
+    def commit(self) -> None:
+        self._committed = len(self)
+        self._overwritten.clear()
+
+    def rollback(self) -> None:
+        del self.titles[self._committed :], self.markers[self._committed :], self._cells[self._committed * _WIDTH :]
+        for cell, value in self._overwritten.items():
+            self._cells[cell] = value
+        self._overwritten.clear()

@@ -1,0 +1,190 @@
+"""The steps of a log at one moment."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.steps.sighting import compiled
+from viewer.steps.step import Status, Step
+from viewer.steps.table import Column, Outcome, StepTable
+from viewer.text.prefixes import body_start
+
+_Numbers = NDArray[np.int64]
+_DAY = 86400
+_OVERLAP_REACH = 64
+_RUNNING = len(Outcome)
+_STATUSES = (
+    Status.UNKNOWN,
+    Status.UNKNOWN,
+    Status.PASSED,
+    Status.PASSED,
+    Status.FAILED,
+    Status.SKIPPED,
+    Status.RUNNING,
+)
+
+
+class Job(NamedTuple):
+    format: str
+    format_title: str
+    start: float  # NaN where the lines have no times, as is the next
+    finish: float
+    syntax: tuple[str, ...]
+    limits_met: tuple[str, ...]
+
+
+class StepTree(Sequence[Step]):
+    """Immutable. Parents come first, in the order of their lines, and a step is known by its place in that order."""
+
+    def __init__(self, table: StepTable, running: list[int], job: Job) -> None:
+        self.format = job.format
+        self.format_title = job.format_title
+        self.limits_met = job.limits_met
+        self.titles: Sequence[str] = table.titles
+        self.lines = table.column(Column.LINE).astype(np.int64)
+        self.end_lines = table.column(Column.END_LINE).astype(np.int64)
+        self._stops = table.column(Column.STOP).astype(np.int64)
+        self._outcomes = table.column(Column.OUTCOME).astype(np.int8)
+        self._running = running
+        self._syntax = job.syntax
+        starts, finishes, stated = (table.column(each) for each in (Column.START, Column.FINISH, Column.SECONDS))
+        origin = np.fmin.reduce(starts, initial=math.nan) if math.isnan(job.start) else job.start
+        finish = np.fmax.reduce(finishes, initial=math.nan) if math.isnan(job.finish) else job.finish
+        self.starts = _elapsed(starts - origin)
+        self.durations = np.where(np.isnan(stated), _elapsed(finishes - starts), stated)  # NaN where unknown
+        self.seconds = _optional(_elapsed(np.array([finish - origin]))[0])
+
+    def __len__(self) -> int:
+        return len(self.titles)
+
+    @overload
+    def __getitem__(self, number: int) -> Step: ...
+    @overload
+    def __getitem__(self, number: slice) -> list[Step]: ...
+    def __getitem__(self, number: int | slice) -> Step | list[Step]:
+        if isinstance(number, slice):
+            return [self[each] for each in range(len(self))[number]]
+        parent = int(self.parents[number])
+        return Step(
+            self.titles[number],
+            int(self.depths[number]),
+            None if parent < 0 else parent,
+            int(self.lines[number]),
+            int(self.end_lines[number]),
+            _STATUSES[self._final_outcomes[number]],
+            _optional(self.starts[number]),
+            _optional(self.durations[number]),
+        )
+
+    @cached_property
+    def depths(self) -> _Numbers:
+        ended = np.bincount(self._stops, minlength=len(self) + 1).cumsum()[: len(self)]
+        return np.arange(len(self)) - ended
+
+    @cached_property
+    def parents(self) -> _Numbers:
+        """-1 at the top."""
+        parents = np.full(len(self), -1)
+        for outer, inner in zip(self._levels, self._levels[1:], strict=False):
+            parents[inner] = outer[outer.searchsorted(inner) - 1]
+        return parents
+
+    def children(self, parent: int | None) -> list[int]:
+        if parent is None:
+            return np.flatnonzero(self.depths == 0).tolist()
+        return (np.flatnonzero(self.parents[parent + 1 : self._stops[parent]] == parent) + parent + 1).tolist()
+
+    def has_children(self, number: int) -> bool:
+        return bool(self._stops[number] > number + 1)
+
+    def step_at(self, line: int) -> int | None:
+        """The innermost step that holds a line; of interleaved ones, that which began last."""
+        latest = int(self.lines.searchsorted(line, "right")) - 1
+        first = max(0, latest - _OVERLAP_REACH)
+        holding = np.flatnonzero(self.end_lines[first : latest + 1] >= line)
+        if len(holding):
+            return first + int(holding[-1])
+        while latest >= 0 and self.end_lines[latest] < line:
+            latest = int(self.parents[latest])
+        return None if latest < 0 else latest
+
+    def path(self, line: int) -> list[int]:
+        """The steps that hold a line, outermost first."""
+        innermost = self.step_at(line)
+        return [] if innermost is None else self.lineage(innermost)
+
+    def lineage(self, number: int) -> list[int]:
+        """A step, led by its ancestors."""
+        found = [number]
+        while (parent := int(self.parents[found[0]])) >= 0:
+            found.insert(0, parent)
+        return found
+
+    def starting_at(self, line: int) -> list[int]:
+        return list(range(self.lines.searchsorted(line), self.lines.searchsorted(line, "right")))
+
+    def with_status(self, status: Status) -> list[int]:
+        codes = [code for code, each in enumerate(_STATUSES) if each is status]
+        return np.flatnonzero(np.isin(self._final_outcomes, codes)).tolist()
+
+    def failed(self) -> list[int]:
+        """The failed steps that have no failed child. Those inside a step that passed are left out."""
+        is_failed = self._final_outcomes == Outcome.FAILED
+        is_survived = np.isin(self._final_outcomes, (Outcome.PRESUMED, Outcome.PASSED))
+        for rows in self._levels[1:]:
+            is_survived[rows] |= is_survived[self.parents[rows]]
+        is_failed &= ~is_survived
+        is_failed[self.parents[is_failed & (self.parents >= 0)]] = False
+        return np.flatnonzero(is_failed).tolist()
+
+    def titled(self, part: str) -> list[int]:
+        """The steps whose title holds `part`, in any case."""
+        part = part.casefold()
+        return [number for number, title in enumerate(self.titles) if part in title.casefold()]
+
+    def slowest(self, count: int) -> list[int]:
+        """The longest steps, leaving out those whose time is mostly one child's."""
+        durations = np.nan_to_num(self.durations)
+        longest_child = np.zeros(len(self) + 1)
+        np.maximum.at(longest_child, self.parents, durations)
+        durations[longest_child[:-1] > durations / 2] = 0
+        return [int(number) for number in np.argsort(-durations, kind="stable")[:count] if durations[number] > 0]
+
+    def syntax_spans(self, text: str) -> list[tuple[int, int]]:
+        """The columns of a line's visible text that are marker syntax, which the window leaves out."""
+        start = body_start(text)
+        line_body = text[start:]
+        for syntax in self._syntax:
+            if spans := [match.span() for match in compiled(syntax).finditer(line_body) if match[0]]:
+                return [(start + first, start + stop) for first, stop in spans]
+        return []
+
+    @cached_property
+    def _levels(self) -> list[_Numbers]:
+        return [np.flatnonzero(self.depths == depth) for depth in range(self.depths.max(initial=-1) + 1)]
+
+    @cached_property
+    def _final_outcomes(self) -> NDArray[np.int8]:
+        """A step of which the log says nothing fails with a child, and passes with its parent."""
+        outcomes = self._outcomes.copy()
+        outcomes[[row for row in self._running if outcomes[row] != Outcome.FAILED]] = _RUNNING
+        for rows in reversed(self._levels[1:]):
+            parents = self.parents[rows[outcomes[rows] == Outcome.FAILED]]
+            outcomes[parents[outcomes[parents] <= Outcome.CUT]] = Outcome.FAILED
+        for rows in self._levels[1:]:
+            has_passed = np.isin(outcomes[self.parents[rows]], (Outcome.PRESUMED, Outcome.PASSED))
+            outcomes[rows[has_passed & (outcomes[rows] == Outcome.UNKNOWN)]] = Outcome.PRESUMED
+        return outcomes
+
+
+def _elapsed(differences: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A clock without a date starts again at midnight; a small step back is only jitter."""
+    return np.maximum(np.where(differences < -_DAY / 24, differences % _DAY, differences), 0)
+
+
+def _optional(seconds: float) -> float | None:
+    return None if math.isnan(seconds) else round(float(seconds), 3)
