@@ -137,3 +137,9 @@ def test_real_flattened_logs(shared, follow, name, fewest, most):
     text = follow(path).text
     assert fewest <= len(text.splitlines()) <= most
     assert text.split() == path.read_bytes().split()
+
+
+def test_long_underlines_without_a_caret_cause_no_backtracking():
+    """Backtracking through these would take hours."""
+    underlines = [b"| " + b"~" * 900] * 5000
+    assert cut(tool_starts(), b" ".join(underlines)).splitlines() == underlines
