@@ -129,14 +129,13 @@ class StepFinder:
                 self._builder.end_all(block.first_line + candidate.row, math.nan)
 
     def _read_frame(self, frame: Frame, markers: list[Marker]) -> None:
-        """Within a dialect, the first marker that applies is the only one, unless it says `also`."""
-        answered = ""
+        """The first marker that applies is the only one, unless it says `also`."""
         for marker in markers:
-            if marker.dialect != answered and self._builder.admits(marker) and (seen := sight(marker, frame)):
+            if self._builder.admits(marker) and (seen := sight(marker, frame)):
                 if math.isnan(seen.time):
                     seen = seen._replace(time=self._time_of(frame, marker.action))
                 if self._builder.apply(seen) and not marker.also:
-                    answered = marker.dialect
+                    return
 
     def _time_of(self, frame: Frame, action: Action) -> float:
         block, candidate = frame.block, frame.candidate
