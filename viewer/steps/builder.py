@@ -171,22 +171,31 @@ class StepBuilder:
             table.set(row, Column.START, seen.began)
         if seen.status is Status.FAILED:
             self._fail(row)
-        elif seen.status and table.get(row, Column.OUTCOME) != Outcome.FAILED:
+        elif seen.status and (seen.status is not seen.marker.status or not self._has_failed(row)):
+            # A result that the line itself states outranks an earlier failure; one that its marker assumes does not.
             table.set(row, Column.OUTCOME, _OUTCOMES[seen.status])
+
+    def _has_failed(self, row: int) -> bool:
+        return self.table.get(row, Column.OUTCOME) == Outcome.FAILED
 
     def _fail(self, row: int) -> None:
         self.table.set(row, Column.OUTCOME, Outcome.FAILED)
-        if row in (open_rows := self.open_rows):
-            unfinished = [inner for inner in open_rows if inner > row and self.table.markers[inner].nests]
-            for inner in unfinished[-1:]:
-                self._revise(inner, Outcome.FAILED)
+        markers, open_rows = self.table.markers, self.open_rows
+        if row not in open_rows:
+            return
+        # Steps of other dialects keep their own say: a script may well survive a failed tool.
+        for outer in open_rows:
+            if outer < row and markers[outer].dialect == markers[row].dialect:
+                self.table.set(outer, Column.OUTCOME, Outcome.FAILED)
+        for inner in [each for each in open_rows if each > row and markers[each].nests][-1:]:
+            self._revise(inner, Outcome.FAILED)
 
     def _blame(self, marker: Marker) -> None:
         """The job failed, and the log does not say where: in the last step that may have."""
         table = self.table
         first = max(self._settled.get(marker.dialect, 0), len(table) - _BLAME_REACH)
         rows = [row for row in range(first, len(table)) if table.markers[row].kind[0] in marker.kind]
-        if any(table.get(row, Column.OUTCOME) == Outcome.FAILED for row in rows):
+        if any(self._has_failed(row) for row in rows):
             return
         suspects = [row for row in rows if table.get(row, Column.OUTCOME) <= Outcome.PRESUMED]
         blamed = next((row for row in reversed(suspects) if not table.markers[row].blameless), NO_ROW)

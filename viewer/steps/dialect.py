@@ -11,7 +11,7 @@ from viewer.steps.values import UNESCAPERS
 from viewer.text.matcher import ExpressionError, Matcher, literal
 
 _STATUSES = (Status.PASSED, Status.FAILED, Status.SKIPPED, Status.UNKNOWN)
-_MARKER_PATTERNS = ("pattern", "after", "ahead", "ahead_until", "behind")
+_MARKER_PATTERNS = ("pattern", "after", "ahead", "until", "behind")
 _MARKER_FLAGS = (
     "whole_line",
     "also",
@@ -55,7 +55,7 @@ class Marker:
     pattern: str
     after: str
     ahead: str
-    ahead_until: str
+    until: str
     behind: str
     whole_line: bool
     also: bool

@@ -52,12 +52,12 @@ def sight(marker: Marker, frame: Frame) -> Sighting | None:
     groups = _captured(match)
     own_line = line = frame.block.first_line + frame.candidate.row
     if marker.after:
-        if not (match := _first_match(marker.after, frame.later)):
+        if not (match := _first_match(marker.after, frame.later, marker.until)):
             return None
         groups |= _captured(match)
     if marker.ahead:
         texts = islice(frame.block.texts_after(frame.candidate), marker.reach)
-        if not (match := _first_match(marker.ahead, texts if marker.whole_line else map(body, texts), marker)):
+        if not (match := _first_match(marker.ahead, texts if marker.whole_line else map(body, texts), marker.until)):
             return None
         groups |= _captured(match)
     if marker.behind:
@@ -73,11 +73,11 @@ def _captured(match: re.Match[str]) -> dict[str, str]:
     return {name: text for name, text in match.groupdict().items() if text}
 
 
-def _first_match(pattern: str, texts: Iterable[str], marker: Marker | None = None) -> re.Match[str] | None:
+def _first_match(pattern: str, texts: Iterable[str], until: str = "") -> re.Match[str] | None:
     for text in texts:
         if match := compiled(pattern).search(text):
             return match
-        if marker and marker.ahead_until and compiled(marker.ahead_until).search(text):
+        if until and compiled(until).search(text):
             break
     return None
 
