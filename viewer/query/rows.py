@@ -4,6 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Protocol
 
+import numpy as np
+
+from viewer.index.newlines import Positions
+
 Range = tuple[int, int]  # the first and the last line, both included
 
 
@@ -23,7 +27,14 @@ class Rows(Protocol):
 
     def lines(self, start_row: int, stop_row: int) -> list[int]:
         """The lines of those rows in the range that exist."""
-        return [self.line_at(row) for row in range(max(start_row, 0), min(stop_row, len(self)))]
+        lines: list[int] = self.line_array(start_row, stop_row).tolist()
+        return lines
+
+    def line_array(self, start_row: int, stop_row: int) -> Positions:
+        rows = range(max(start_row, 0), min(stop_row, len(self)))
+        if rows and (first := self.line_at(rows[0])) + len(rows) - 1 == self.line_at(rows[-1]):
+            return np.arange(first, first + len(rows))
+        return np.fromiter(map(self.line_at, rows), np.int64, len(rows))
 
 
 def check_row(row: int, count: int) -> None:

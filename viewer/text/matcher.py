@@ -41,6 +41,19 @@ class Matcher:
         )
         return found
 
+    def ends(self, data: bytes, most: int) -> list[int] | None:
+        """The end of every match; None, and soon, if there are more than `most`."""
+        found: list[int] = []
+
+        def note(_number: int, _start: int, end: int, _flags: int, _context: object) -> bool:
+            found.append(end)
+            return len(found) > most
+
+        with contextlib.suppress(hyperscan.ScanTerminated):
+            self._database.scan(data, note, scratch=self._scratch())
+            return found
+        return None
+
     def occurs_in(self, data: bytes) -> bool:
         with contextlib.suppress(hyperscan.ScanTerminated):
             self._database.scan(data, lambda *_: True, scratch=self._scratch())

@@ -1,36 +1,111 @@
-"""Read the time at the start of a line."""
+"""Read the time at the start of a line, or just behind what commonly goes in front of it."""
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
+STAMP_REACH = 500  # no stamp ends after this column
+UNKNOWN_YEAR = 1972  # stands in where a stamp names none: a leap year, so that every day exists
+
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
-_STAMP = re.compile(
-    r"(?:[^\t]{1,200}\t[^\t]{1,200}\t)??"
-    r"(?P<stamp>\[?(?:(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)[T ])?"
-    r"(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d(?:[.,]\d{1,9})?)(?P<zone>Z|[+-]\d\d:?\d\d)?\]? ?)"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTH = f"(?:{'|'.join(_MONTHS)})"
+_LEVEL = r"(?i:trace|debug|info|notice|warn|warning|error|fatal|severe|critical)"
+
+_DATES = (
+    r"\d{4}[-/]\d\d[-/]\d\d",
+    r"\d\d/\d\d/\d{4}",
+    rf"\d\d[-/ ]{_MONTH}[-/ ]\d{{4}}",  # access logs, Tomcat
+    rf"(?:[A-Z][a-z]{{2}} )?{_MONTH} [ \d]?\d",  # syslog, Apache's error log
+    r"(?<=[IWEF])(?:\d{4}){1,2}",  # glog
+)
+_MOMENT = (
+    rf"(?:(?P<date>{'|'.join(_DATES)})[T :])?"
+    r"(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?+(?!\d)"
+    r"(?: (?P<year>\d{4})(?=\]))?"
+    r"(?P<zone>Z|[+-]\d\d:?\d\d| [+-][01]\d:?[034][05]\b| UTC\b)?"
+)
+_EPOCH = r"(?P<epoch>1\d{9})(?P<epoch_fraction>\.\d+|(?:\d{3}){0,3})(?=[\s\],}\"]|$)"
+_ELAPSED = r"(?<=\[) *(?P<elapsed>\d{1,9}(?=s\])|\d{1,9}\.\d{6}(?=\]))s?"  # Open Build Service, dmesg
+_KEY = r"(?:@?timestamp|time|ts|t|asctime|datetime|date)"
+
+# What runners put in front of a line, and then what the line itself may have before its stamp.
+_RUNNER = r"(?:[^\t]{1,200}+\t[^\t]{1,200}+\t|[\w.-]{1,80}+ {1,80}+\| )??"  # `gh`, Docker Compose
+_LEADS = (
+    r"\[",
+    r"[IWEF](?=\d{4})",  # glog
+    rf"\[?{_LEVEL} *[\]:]? *\[??",
+    r"<\d{1,3}>(?:1 )?",  # syslog, as it is sent
+    r"[\w.:-]++ - \S++ (?=\[)",  # access logs
+)
+_AFTER = r"(?: [0-9a-f]{2}[OE][ +]|(?<=\])[ A-Za-z]?:[ \t]| )?"  # GitLab's stream, TeamCity's flag
+_PLAIN = re.compile(
+    rf"{_RUNNER}(?:{'|'.join(_LEADS)})??"
+    rf"(?P<stamp>(?P<open>\[)?(?:{_MOMENT}|{_EPOCH}|{_ELAPSED})(?(open)\]){_AFTER})",
+    re.ASCII,
+)
+_KEYED = re.compile(  # JSON and logfmt
+    rf"{_RUNNER}(?:\{{.*?|(?:[\w.]++=(?:\"[^\"]*+\"|\S*+) )*?)"
+    rf"(?P<stamp>(?:\"{_KEY}\": ?|{_KEY}=)\"?(?:{_MOMENT}|{_EPOCH})\"?,? ?)",
+    re.ASCII,
 )
 
 
 class Stamp(NamedTuple):
-    start: int  # the columns to cut to hide it: brackets and one space after it included
+    start: int  # the columns to cut to hide it: brackets or key, and one space after it, included
     end: int
     seconds: float  # since 1970, taken as UTC where no zone is given; since midnight or the start where undated
     is_dated: bool
+    has_year: bool = True  # or else its date is in `UNKNOWN_YEAR`
+    zone_seconds: int = 0  # add these to `seconds` for the time as it is written
 
 
 def find_stamp(text: str) -> Stamp | None:
-    match = _STAMP.match(text)
+    match = _PLAIN.match(text, 0, STAMP_REACH) or _KEYED.match(text, 0, STAMP_REACH)
     if not match:
         return None
-    seconds = int(match["hour"]) * 3600 + int(match["minute"]) * 60 + float(match["second"].replace(",", "."))
-    if match["year"]:
-        try:
-            seconds += (
-                date(int(match["year"]), int(match["month"]), int(match["day"])).toordinal() - _EPOCH_DAY
-            ) * 86400
-        except ValueError:
-            return None
-    if (zone := match["zone"]) and zone != "Z":
-        seconds -= int(f"{zone[0]}1") * (int(zone[1:3]) * 3600 + int(zone[-2:]) * 60)
-    return Stamp(*match.span("stamp"), seconds, bool(match["year"]))
+    start, end = match.span("stamp")
+    if match["epoch"]:
+        return Stamp(start, end, int(match["epoch"]) + _fraction(match["epoch_fraction"].lstrip(".")), True)
+    if not match["hour"]:
+        return Stamp(start, end, float(match["elapsed"]), False)
+    day, year, hour, minute, second, fraction, zone = match.group(
+        "date", "year", "hour", "minute", "second", "fraction", "zone"
+    )
+    try:
+        midnight, has_year = _midnight(day, year) if day else (0, True)
+    except ValueError:
+        return None
+    offset = zone_seconds(zone) if zone else 0
+    seconds = midnight + int(hour) * 3600 + int(minute) * 60 + int(second) - offset
+    return Stamp(start, end, seconds + _fraction(fraction), bool(day), has_year, offset)
+
+
+def zone_seconds(zone: str) -> int:
+    """How far `Z`, `UTC`, `+02`, `+0200` or `+02:00` is ahead of UTC."""
+    zone = zone.strip().replace(":", "")
+    if zone in ("Z", "UTC"):
+        return 0
+    return int(f"{zone[0]}1") * (int(zone[1:3]) * 3600 + int(zone[3:] or 0) * 60)
+
+
+def _fraction(digits: str | None) -> float:
+    """To the microsecond, which is all that a float this large can hold."""
+    return float(f"0.{digits[:6]}") if digits else 0.0
+
+
+@lru_cache(maxsize=256)
+def _midnight(text: str, late_year: str | None) -> tuple[int, bool]:
+    """The start of a day in seconds since 1970, and whether its year is known."""
+    numbers = re.findall(r"\d+", text)
+    if name := re.search(_MONTH, text):
+        year, month, day = numbers[1] if len(numbers) > 1 else late_year, _MONTHS.index(name[0]) + 1, numbers[0]
+    elif len(numbers) == 1:
+        year, month, day = text[:-4], int(text[-4:-2]), text[-2:]
+    elif len(numbers[0]) == 4:
+        year, month, day = numbers[0], int(numbers[1]), numbers[2]
+    else:  # the month comes first, unless it cannot
+        first, second, year = numbers
+        month, day = (int(first), second) if int(first) <= 12 else (int(second), first)
+    return (date(int(year or UNKNOWN_YEAR), month, int(day)).toordinal() - _EPOCH_DAY) * 86400, bool(year)

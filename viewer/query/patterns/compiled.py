@@ -1,0 +1,121 @@
+"""A pattern as the user gave it, and made ready to run."""
+
+import threading
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from viewer.query.patterns import bits
+from viewer.query.patterns.bits import Bits
+from viewer.query.patterns.errors import PatternError, PatternTimeout
+from viewer.query.patterns.outline import outline
+from viewer.query.patterns.shapes import Edge
+from viewer.query.patterns.sieve import Sieve, Sifted
+from viewer.query.patterns.syntax import literal_tokens, regex_tokens, unrolled_length
+from viewer.query.patterns.text_block import TextBlock
+
+# Processor time that `regex` may take: for a line that is being painted, and for a block of a search.
+PAINT_SECONDS = 0.05
+BLOCK_SECONDS = 2.0
+
+_POSITION = regex.compile(r" at position \d+.*")  # counts in the respelled pattern, so it would mislead
+_LONGEST_UNROLLED = 100_000
+_FEW_LINES = 32  # are checked sooner than a second sieve is built and run
+
+
+@dataclass(frozen=True)
+class Pattern:
+    text: str
+    is_regex: bool = False
+    ignore_case: bool = False
+    whole_word: bool = False
+
+
+class CompiledPattern:
+    """Safe on any thread, and quick to make: the sieves are built by the first search that needs them."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+        try:
+            self._tokens = regex_tokens(pattern.text) if pattern.is_regex else literal_tokens(pattern.text)
+            self._regex = _compile(self._tokens, pattern)
+        except regex.error as error:
+            raise PatternError(pattern.text, _POSITION.sub("", str(error))) from error
+        except (RecursionError, OverflowError) as error:
+            raise PatternError(pattern.text, "it is too large") from error
+        except (ValueError, KeyError) as error:
+            raise PatternError(pattern.text, str(error)) from error
+        self._sieves: dict[bool, Sieve] = {}
+        self._building = threading.Lock()
+
+    def spans(self, text: str, seconds: float = PAINT_SECONDS) -> list[tuple[int, int]]:
+        """The columns of every match in one line, empty ones left out. Raises `PatternTimeout`."""
+        try:
+            return [found.span() for found in self._regex.finditer(text, timeout=seconds) if found[0]]
+        except (TimeoutError, MemoryError):
+            raise PatternTimeout(self.pattern.text) from None
+
+    def first_match(self, text: str, start: int = 0, seconds: float = BLOCK_SECONDS) -> tuple[int, int] | None:
+        try:
+            found = self._regex.search(text, start, concurrent=True, timeout=seconds)
+        except (TimeoutError, MemoryError):
+            raise PatternTimeout(self.pattern.text) from None
+        return found.span() if found else None
+
+    @property
+    def looks_at_edges(self) -> bool:
+        """Whether what `sift` is sure of depends on where the text starts and ends."""
+        return bool(self._sieve(ascii_only=True).edges)
+
+    def sift(self, block: TextBlock) -> Sifted:
+        """The quick part of a search, which mostly runs with the GIL released."""
+        narrow = self._sieve(ascii_only=True)
+        sifted = narrow.sift(block)
+        if block.is_ascii:
+            return sifted
+        others = block.lines_beyond_ascii()
+        # A match made of ASCII holds in any line, unless it took a letter beside it for the edge of a word.
+        sure = sifted.sure & ~others if narrow.edges & {Edge.WORD, Edge.NOT_WORD} else sifted.sure
+        doubtful = others & ~sure
+        if bits.count(doubtful) > _FEW_LINES:
+            wide = self._sieve(ascii_only=False).sift(block)
+            sure = sure | wide.sure
+            doubtful = block.no_lines() if wide.doubtful is None else doubtful & wide.doubtful
+        return Sifted(sure, doubtful if sifted.doubtful is None else doubtful | sifted.doubtful & ~others)
+
+    def confirm(self, block: TextBlock, lines: Bits) -> Bits:
+        """Those of `lines` that match. Raises `PatternTimeout`."""
+        ends = []
+        deadline = time.thread_time() + BLOCK_SECONDS
+        next_look = time.monotonic() + BLOCK_SECONDS  # the thread's own clock is slow to read
+        for end, text in block.texts(lines):
+            if self.first_match(text):
+                ends.append(end)
+            if time.monotonic() > next_look and time.thread_time() > deadline:
+                raise PatternTimeout(self.pattern.text)
+        return bits.from_positions(ends, len(block.text))
+
+    def _sieve(self, ascii_only: bool) -> Sieve:
+        with self._building:
+            if ascii_only not in self._sieves:
+                ignore_case, whole_word = self.pattern.ignore_case, self.pattern.whole_word
+                self._sieves[ascii_only] = Sieve(
+                    outline(self._tokens, ignore_case=ignore_case, whole_word=whole_word, ascii_only=ascii_only)
+                )
+            return self._sieves[ascii_only]
+
+
+@lru_cache(maxsize=64)
+def compile_pattern(pattern: Pattern) -> CompiledPattern:
+    """Raises `PatternError`."""
+    return CompiledPattern(pattern)
+
+
+def _compile(tokens: list[str], pattern: Pattern) -> regex.Pattern[str]:
+    if unrolled_length(tokens) > _LONGEST_UNROLLED:
+        raise OverflowError
+    source, flags = "".join(tokens), regex.IGNORECASE if pattern.ignore_case else 0
+    compiled = regex.compile(source, flags)  # on its own first, or the brackets below would mend `a)(b`
+    return regex.compile(rf"(?<!\w)(?:{source})(?!\w)", flags) if pattern.whole_word else compiled

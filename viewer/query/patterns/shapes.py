@@ -1,0 +1,115 @@
+"""Regular expressions over bytes, in the five forms that both fast engines understand. None matches an LF."""
+
+from dataclasses import dataclass
+from enum import Enum
+from itertools import groupby
+
+
+@dataclass(frozen=True)
+class OneOf:
+    members: frozenset[int]
+
+    @property
+    def ranges(self) -> list[tuple[int, int]]:
+        """The members, as runs from a first to a last byte."""
+        runs = groupby(enumerate(sorted(self.members)), key=lambda pair: pair[1] - pair[0])
+        return [(run[0][1], run[-1][1]) for run in (list(pairs) for _, pairs in runs)]
+
+
+@dataclass(frozen=True)
+class Chain:
+    parts: tuple["Shape", ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    parts: tuple["Shape", ...]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    part: "Shape"
+    least: int
+    most: int | None
+
+
+class Edge(Enum):
+    LINE_START = b"^"
+    LINE_END = b"$"
+    WORD = rb"\b"
+    NOT_WORD = rb"\B"
+
+
+Shape = OneOf | Chain | Choice | Repeat | Edge
+
+EMPTY = Chain(())
+WORD_BYTE = OneOf(frozenset(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) == "_"))
+
+
+def chain(parts: list[Shape]) -> Shape:
+    flat = [inner for part in parts for inner in (part.parts if isinstance(part, Chain) else (part,))]
+    return flat[0] if len(flat) == 1 else Chain(tuple(flat))
+
+
+def choice(parts: list[Shape]) -> Shape:
+    return parts[0] if len(parts) == 1 else Choice(tuple(parts))
+
+
+def repeat(part: Shape, least: int, most: int | None) -> Shape:
+    if part == EMPTY or most == 0:
+        return EMPTY
+    if isinstance(part, Repeat) and part.least <= 1:
+        return Repeat(part.part, least * part.least, most * part.most if most and part.most else None)
+    return part if least == most == 1 else Repeat(part, least, most)
+
+
+def trimmed(shape: Shape) -> Shape:
+    """A shape that occurs in the same lines, with less to match: for `.*a+b+`, `ab`."""
+    return _trim_end(_trim_end(shape, 0), -1)
+
+
+def _trim_end(shape: Shape, end: int) -> Shape:
+    match shape:
+        case Repeat(part, least, _):
+            return _trim_end(part, end) if least == 1 else repeat(part, least, least)
+        case Choice(parts):
+            options = [_trim_end(part, end) for part in parts]
+            return EMPTY if EMPTY in options else choice(options)
+        case Chain(parts):
+            rest = list(parts)
+            while rest and _trim_end(rest[end], end) == EMPTY:
+                del rest[end]
+            if rest:
+                rest[end] = _trim_end(rest[end], end)
+            return chain(rest)
+    return shape
+
+
+def leaves(shape: Shape) -> list[OneOf | Edge]:
+    if isinstance(shape, OneOf | Edge):
+        return [shape]
+    return [leaf for part in ((shape.part,) if isinstance(shape, Repeat) else shape.parts) for leaf in leaves(part)]
+
+
+def unrolled_size(shape: Shape) -> int:
+    """How many leaves there are once counted repeats are written out."""
+    match shape:
+        case Repeat(part, least, most):
+            return unrolled_size(part) * (most or least + 1)
+        case Chain(parts) | Choice(parts):
+            return sum(map(unrolled_size, parts))
+    return 1
+
+
+def expression(shape: Shape) -> bytes:
+    """The shape in Hyperscan's syntax."""
+    match shape:
+        case OneOf():
+            return b"[%s]" % (b"".join(b"\\x%02x-\\x%02x" % run for run in shape.ranges) or rb"^\x00-\xff")
+        case Chain(parts):
+            return b"".join(map(expression, parts))
+        case Choice(parts):
+            return b"(?:%s)" % b"|".join(map(expression, parts))
+        case Repeat(part, least, most):
+            return b"(?:%s){%d,%s}" % (expression(part), least, b"" if most is None else b"%d" % most)
+    return shape.value

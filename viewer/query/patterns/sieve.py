@@ -1,0 +1,55 @@
+"""Find the lines of a block in which an outline occurs, with whichever engine is cheaper there."""
+
+import contextlib
+from typing import NamedTuple
+
+from viewer.query.patterns import bits, shapes
+from viewer.query.patterns.bits import Bits
+from viewer.query.patterns.dense import TooManyStepsError, match_ends
+from viewer.query.patterns.outline import Outline
+from viewer.query.patterns.shapes import Edge, OneOf
+from viewer.query.patterns.text_block import TextBlock
+from viewer.text.matcher import ExpressionError, Matcher
+
+# Hyperscan calls Python for each hit. One call costs as much as NumPy takes to compare this many bytes.
+_BYTES_PER_HIT = 8 << 10
+_LARGEST_FOR_HYPERSCAN = 400  # compiling cannot be interrupted, and more can take seconds
+
+
+class Sifted(NamedTuple):
+    """Two sets of lines. Those in neither do not match."""
+
+    sure: Bits
+    doubtful: Bits | None = None
+
+
+class Sieve:
+    """Safe on any thread."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._shape, self._is_exact = outline
+        leaves = shapes.leaves(self._shape)
+        self.edges = {leaf for leaf in leaves if isinstance(leaf, Edge)}
+        ranges = {run for leaf in leaves if isinstance(leaf, OneOf) for run in leaf.ranges}
+        size = shapes.unrolled_size(self._shape)
+        self._dense_passes = 1 + len(ranges) + size // 3
+        self._was_dense = False  # only a hint, so threads may race for it
+        self._matcher: Matcher | None = None
+        if ranges and size <= _LARGEST_FOR_HYPERSCAN:
+            with contextlib.suppress(ExpressionError):  # such as one that matches the empty text
+                self._matcher = Matcher([shapes.expression(self._shape)])
+
+    def sift(self, block: TextBlock) -> Sifted:
+        try:
+            lines = self._lines(block)
+        except TooManyStepsError:
+            return Sifted(block.no_lines(), block.all_lines)
+        return Sifted(lines) if self._is_exact else Sifted(block.no_lines(), lines)
+
+    def _lines(self, block: TextBlock) -> Bits:
+        most_hits = self._dense_passes * (len(block.text) // _BYTES_PER_HIT + 1)
+        if self._matcher and not self._was_dense and (hits := self._matcher.ends(block.text, most_hits)) is not None:
+            return block.lines_holding_few(hits)
+        ends = match_ends(self._shape, block)
+        self._was_dense = bits.count(ends) > most_hits
+        return block.lines_holding(ends)

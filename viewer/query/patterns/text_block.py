@@ -1,0 +1,70 @@
+"""The visible text of a block, with what several patterns may want to know of it.
+
+A *set of lines* is the `Bits` of their LFs. So lines can be matched, combined and counted without being numbered.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer.query.patterns import bits
+from viewer.query.patterns.bits import Bits, Mask
+from viewer.query.patterns.shapes import OneOf
+from viewer.text.visible import decode
+
+_LF = 0x0A
+
+
+class TextBlock:
+    """For one thread at a time."""
+
+    def __init__(self, text: bytes, is_ascii: bool) -> None:
+        """Every line of `text` ends in LF. `is_ascii` may be false where that is not known."""
+        self.text = text
+        self.is_ascii = is_ascii
+        self._ranges: dict[tuple[int, int], Bits] = {}
+
+    @property
+    def all_lines(self) -> Bits:
+        return self._bytes_between(_LF, _LF)
+
+    def no_lines(self) -> Bits:
+        return bits.no_bits(len(self.text))
+
+    def lines_beyond_ascii(self) -> Bits:
+        return self.lines_holding(self._bytes_between(0x80, 0xFF))
+
+    def lines_holding(self, positions: Bits) -> Bits:
+        return bits.run_through(positions, ~self.all_lines) & self.all_lines
+
+    def lines_holding_few(self, positions: list[int]) -> Bits:
+        ends = [end for position in positions if (end := self.text.find(b"\n", position)) >= 0]
+        return bits.from_positions(ends, len(self.text))
+
+    def bytes_in(self, byte_set: OneOf) -> Bits:
+        found = [self._bytes_between(first, last) for first, last in byte_set.ranges]
+        return found[0] if len(found) == 1 else np.bitwise_or.reduce([self.no_lines(), *found])
+
+    def texts(self, lines: Bits) -> Iterator[tuple[int, str]]:
+        """Each line's LF and its text."""
+        text = self.text
+        for end in bits.positions(lines).tolist():
+            yield end, decode(text[text.rfind(b"\n", 0, end) + 1 : end])
+
+    def mask(self, lines: Bits) -> Mask:
+        """For each line of the block, whether it is among `lines`."""
+        return bits.ranks_among(lines, self.all_lines)
+
+    def lines_of(self, mask: Mask) -> Bits:
+        """The reverse of `mask`."""
+        ends = bits.positions(self.all_lines)[: len(mask)]
+        chosen = np.zeros(len(self.text), np.bool_)
+        chosen[ends] = mask[: len(ends)]
+        return bits.from_mask(chosen)
+
+    def _bytes_between(self, first: int, last: int) -> Bits:
+        if (first, last) not in self._ranges:
+            data = np.frombuffer(self.text, np.uint8)
+            mask = data == first if first == last else data - np.uint8(first) <= last - first
+            self._ranges[first, last] = bits.from_mask(mask)
+        return self._ranges[first, last]
