@@ -8,11 +8,14 @@ from typing import NamedTuple, Self
 
 from viewer.index import Lines, Scanner
 from viewer.problems import Diagnosis, ProblemFinder, Problems, diagnose, load_rules
+from viewer.problems.report import markdown_report
 from viewer.source import Notice, Source, SourceInfo, SourceOptions, open_source
 from viewer.steps import StepFinder, StepTree, load_dialects
 
 # A file counts as still being written for this long after it was last seen to grow.
 GROWING_SECONDS = 60.0
+# Between slices the scan drops the triggers of an analysis that has met its limit.
+_READ_SECONDS = 0.5
 
 
 class Snapshot(NamedTuple):
@@ -31,22 +34,28 @@ class Snapshot(NamedTuple):
         """The verdict and the likely causes."""
         return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)
 
+    def report(self, name: str) -> str:
+        """The diagnosis as Markdown, for a bug report on the log called `name`."""
+        return markdown_report(name, self.lines, self.steps, self.problems, self.diagnose())
+
 
 class Log:
     """Synchronous, and for one thread. Call `read` for all there is, or `advance` to go bit by bit."""
 
-    def __init__(self, source: Source, format: str | None = None) -> None:
-        """Take over `source`. `format` names a dialect, in place of detecting one."""
-        dialects, rules = load_dialects(), load_rules()
-        self._source = source
-        self._steps = StepFinder(dialects, format)
-        self._problems = ProblemFinder(rules)
-        self._scanner = Scanner(source, (self._steps, self._problems))
-        self._faults = tuple(Notice(fault) for fault in (*dialects.faults, *rules.faults))
-        self._notices = self._faults
+    def __init__(self, source: Source, format: str | None = None, *, lines_only: bool = False) -> None:
+        """Take over `source`. `format` names a dialect, in place of detecting one. `lines_only` saves the time of
+        looking for steps and problems."""
+        self.source = source
+        self._lines_only = lines_only
+        try:
+            self.set_format(format)
+        except BaseException:
+            source.close()
+            raise
+        self.is_streaming = False  # a pipe whose writer has not closed it
+        self.was_stream = False
+        self._input_notices: tuple[Notice, ...] = ()
         self._converted: float | None = 0.0
-        self._is_streaming = False
-        self._caught_up_size: int | None = None
         self._grew_at = -math.inf
 
     @classmethod
@@ -61,50 +70,59 @@ class Log:
         member: str | None = None,
     ) -> Self:
         """Open a file, or standard input for `-`. Raises `SteplogError`, as reading later may."""
-        source = open_source(path, SourceOptions(encoding, as_stored, allow_binary, member))
-        try:
-            return cls(source, format)
-        except BaseException:
-            source.close()
-            raise
+        return cls(open_source(path, SourceOptions(encoding, as_stored, allow_binary, member)), format)
+
+    def set_format(self, format: str | None) -> None:
+        """Read the log again as another dialect, with the dialect and rule files as they are now."""
+        dialects, rules = load_dialects(), load_rules()
+        self._steps = StepFinder(dialects, format)
+        self._problems = ProblemFinder(rules, self._steps)
+        self._scanner = Scanner(self.source, () if self._lines_only else (self._steps, self._problems))
+        self._faults = () if self._lines_only else tuple(map(Notice, (*dialects.faults, *rules.faults)))
+        self._caught_up_size: int | None = None
 
     def advance(self, seconds: float = math.inf) -> bool:
         """Look for new input and scan for about `seconds`. Returns whether more can be done without waiting."""
-        update = self._source.poll()
+        update = self.source.poll()
         if update.restarted:
             self._scanner.restart()
-            self._notices = self._faults
-        self._notices += update.notices
-        self._converted, self._is_streaming = update.pending, update.streaming
+            self._input_notices = ()
+        self._input_notices += update.notices
+        self._converted, self.is_streaming = update.pending, update.streaming
+        self.was_stream |= update.streaming
         has_more = self._scanner.advance(seconds) or update.pending is not None
-        if self._caught_up_size is not None and self._source.size > self._caught_up_size and not update.restarted:
+        if self._caught_up_size is not None and self.source.size > self._caught_up_size and not update.restarted:
             self._grew_at = time.monotonic()
-        self._caught_up_size = None if has_more or update.streaming else self._source.size
+        self._caught_up_size = None if has_more or update.streaming else self.source.size
         return has_more
 
     def read(self) -> Snapshot:
         """Scan to the end: of a pipe, until its writer closes it."""
-        while (has_more := self.advance()) or self._is_streaming:
+        while (has_more := self.advance(_READ_SECONDS)) or self.is_streaming:
             if not has_more:
                 time.sleep(0.002)
         self._grew_at = -math.inf
         return self.snapshot()
 
     def snapshot(self) -> Snapshot:
-        lines, size = self._scanner.lines, self._source.size
+        lines, size = self._scanner.lines, self.source.size
         progress = self._converted if lines.end >= size else (self._converted or 1.0) * lines.end / size
-        is_growing = progress is not None or self._is_streaming or time.monotonic() - self._grew_at < GROWING_SECONDS
+        is_growing = progress is not None or self.is_streaming or time.monotonic() - self._grew_at < GROWING_SECONDS
         steps = self._steps.tree(lines, is_growing=is_growing)
         problems = self._problems.problems(lines)
-        notices = (*self._notices, *(Notice(text) for text in (*steps.limits_met, *problems.limits_met)))
-        return Snapshot(lines, steps, problems, self._source.info, notices, size, progress, is_growing)
+        notices = (
+            *self._faults,
+            *self._input_notices,
+            *(Notice(text) for text in (*steps.limits_met, *problems.limits_met)),
+        )
+        return Snapshot(lines, steps, problems, self.source.info, notices, size, progress, is_growing)
 
     def watch(self, wake: Callable[[], None]) -> None:
         """Call `wake`, on any thread, when `advance` may find something. Events get lost, so use a timer too."""
-        self._source.watch(wake)
+        self.source.watch(wake)
 
     def close(self) -> None:
-        self._source.close()
+        self.source.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,8 +1,18 @@
 """Dialects and the step tree: markers, held as data, are sighted on candidate lines and drive one stack."""
 
-from viewer.steps.catalog import PLAIN, Dialects, UnknownFormatError, load_dialects
+from viewer.steps.catalog import PLAIN, Dialects, UnknownFormatError, check_format, load_dialects
 from viewer.steps.finder import StepFinder
 from viewer.steps.step import Status, Step
 from viewer.steps.tree import StepTree
 
-__all__ = ["PLAIN", "Dialects", "Status", "Step", "StepFinder", "StepTree", "UnknownFormatError", "load_dialects"]
+__all__ = [
+    "PLAIN",
+    "Dialects",
+    "Status",
+    "Step",
+    "StepFinder",
+    "StepTree",
+    "UnknownFormatError",
+    "check_format",
+    "load_dialects",
+]

@@ -53,6 +53,12 @@ def load_dialects() -> Dialects:
     return Dialects(by_name, tuple(faults))
 
 
+def check_format(name: str | None) -> None:
+    """Raises `UnknownFormatError`."""
+    if name not in (None, PLAIN):
+        load_dialects().named(str(name))
+
+
 @cache
 def _shipped() -> list[Dialect]:
     return [load_dialect(path, is_trusted=True) for path in sorted((resource_folder() / "dialects").glob("*.toml"))]

@@ -1,7 +1,7 @@
 """The steps of a log at one moment."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, overload
 
@@ -15,6 +15,7 @@ from viewer.text.prefixes import body_start
 
 _Numbers = NDArray[np.int64]
 _DAY = 86400
+_ENDLESS = 1 << 60
 _OVERLAP_REACH = 64
 _RUNNING = len(Outcome)
 _STATUSES = (
@@ -145,6 +146,13 @@ class StepTree(Sequence[Step]):
         """The steps whose title holds `part`, in any case."""
         part = part.casefold()
         return [number for number, title in enumerate(self.titles) if part in title.casefold()]
+
+    def ranges(self, numbers: Iterable[int]) -> tuple[tuple[int, int], ...]:
+        """The first and last line of each step. One that is running has no last line yet, and gets the highest."""
+        return tuple(
+            (int(self.lines[each]), _ENDLESS if each in self._running else int(self.end_lines[each]))
+            for each in numbers
+        )
 
     def slowest(self, count: int) -> list[int]:
         """The longest steps, leaving out those whose time is mostly one child's."""

@@ -1,0 +1,35 @@
+"""The `steplog` command: print where an output option is given, and otherwise open the window."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from viewer.cli.console import ExitStatus, complain, silence_closed_pipe
+from viewer.cli.options import parse_options
+from viewer.errors import SteplogError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # NumPy's linear algebra would start a thread for each core, and nothing here uses it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        options = parse_options(sys.argv[1:] if arguments is None else arguments)
+        if options.output:
+            from viewer.cli.commands import run_command
+
+            return run_command(options)
+        from viewer.ui.startup import run_window
+
+        return run_window(options)
+    except SteplogError as error:
+        complain(str(error))
+        return ExitStatus.ERROR
+    except BrokenPipeError:
+        silence_closed_pipe()
+        return ExitStatus.OK
+    except KeyboardInterrupt:
+        return ExitStatus.INTERRUPTED
+
+
+if __name__ == "__main__":
+    sys.exit(main())

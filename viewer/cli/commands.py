@@ -1,0 +1,54 @@
+"""Run an output option over each file, and work out the exit status."""
+
+from viewer.cli.console import ExitStatus, complain, write_lines
+from viewer.cli.filtering import Filtering
+from viewer.cli.inputs import Notices, open_log
+from viewer.cli.listings import list_problems, list_steps, list_summary
+from viewer.cli.options import Options
+from viewer.cli.printing import count_lines, print_lines
+from viewer.source import BinaryFileError, SourceError
+from viewer.steps import check_format
+
+_LISTINGS = {"steps": list_steps, "problems": list_problems, "summary": list_summary}
+
+
+def run_command(options: Options) -> ExitStatus:
+    """A file that cannot be read does not stop the others."""
+    check_format(options.format)
+    if options.has_filter:
+        Filtering(options)
+    has_error, found = False, 0
+    for place, target in enumerate(options.targets):
+        notices = Notices(target.path)
+        _write_heading(place, options)
+        try:
+            found += _run_on(target.path, options, notices)
+        except SourceError as error:
+            complain(f"{error} (--binary reads it anyway)" if isinstance(error, BinaryFileError) else str(error))
+            has_error = True
+        has_error |= notices.has_error
+    if has_error:
+        return ExitStatus.ERROR
+    return ExitStatus.NO_MATCH if options.has_filter and not found else ExitStatus.OK
+
+
+def _write_heading(place: int, options: Options) -> None:
+    if len(options.targets) > 1 and not options.json and options.output != "count":
+        if place:
+            write_lines("")
+        if options.output != "summary":
+            write_lines(f"==> {options.targets[place].path} <==")
+
+
+def _run_on(path: str, options: Options, notices: Notices) -> int:
+    if options.output == "print":
+        return print_lines(path, options, notices)
+    if options.output == "count":
+        count = count_lines(path, options, notices)
+        write_lines(f"{path}:{count}" if len(options.targets) > 1 else str(count))
+        return count
+    with open_log(path, options) as log:
+        snapshot = log.read()
+        notices.tell(snapshot.notices)
+        notices.tell_if_empty(snapshot.size)
+        return _LISTINGS[str(options.output)](path, options, snapshot)

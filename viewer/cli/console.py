@@ -1,0 +1,52 @@
+"""Standard output, standard error and the exit status."""
+
+import errno
+import os
+import sys
+from enum import IntEnum
+
+from viewer.errors import SteplogError
+from viewer.text.controls import defuse
+
+
+class ExitStatus(IntEnum):
+    """Of several files, the highest counts, except that one match is enough."""
+
+    OK = 0
+    NO_MATCH = 1
+    ERROR = 2
+    INTERRUPTED = 130
+
+
+class OutputError(SteplogError):
+    """Standard output cannot be written, as on a full disk."""
+
+
+def write(chunk: bytes) -> None:
+    """Write UTF-8 as it is, except to a terminal, which log text must not be able to steer."""
+    if sys.stdout is None:
+        raise OutputError("there is no standard output to print to")
+    if sys.stdout.isatty():
+        chunk = "\n".join(map(defuse, chunk.decode(errors="replace").split("\n"))).encode()
+    try:
+        sys.stdout.buffer.write(chunk)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as the latter
+            raise BrokenPipeError from error
+        silence_closed_pipe()
+        raise OutputError(f"cannot write the output: {error.strerror}") from error
+
+
+def write_lines(*texts: str) -> None:
+    write("".join(f"{defuse(text)}\n" for text in texts).encode())
+
+
+def complain(message: str) -> None:
+    if sys.stderr is not None:
+        print(f"steplog: {defuse(message)}", file=sys.stderr, flush=True)
+
+
+def silence_closed_pipe() -> None:
+    """Python flushes standard output once more at exit, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,36 @@
+"""Open what the options name, and pass on what there is to say about it."""
+
+from collections.abc import Iterable
+
+from viewer.cli.console import complain
+from viewer.cli.options import STANDARD_INPUT, Options
+from viewer.log import Log
+from viewer.source import Notice, SourceOptions, open_source
+
+
+def source_options(options: Options) -> SourceOptions:
+    return SourceOptions(options.encoding, options.as_stored, options.binary, options.member)
+
+
+def open_log(path: str, options: Options, lines_only: bool = False) -> Log:
+    return Log(open_source(path, source_options(options)), options.format, lines_only=lines_only)
+
+
+class Notices:
+    """Tells each notice of one input once, on standard error."""
+
+    def __init__(self, path: str) -> None:
+        self._name = "standard input" if path == STANDARD_INPUT else path
+        self._told: set[tuple[int, Notice]] = set()
+        self.has_error = False
+
+    def tell(self, notices: Iterable[Notice], generation: int = 0) -> None:
+        for notice in notices:
+            if (generation, notice) not in self._told:
+                self._told.add((generation, notice))
+                self.has_error |= notice.is_error
+                complain(notice.text if notice.text.startswith(self._name) else f"{self._name}: {notice.text}")
+
+    def tell_if_empty(self, size: int) -> None:
+        if not size and not self.has_error:
+            self.tell([Notice("the log is empty")])

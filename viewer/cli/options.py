@@ -1,0 +1,173 @@
+"""The command line. One set of options serves the window and the printers, and reading it loads neither."""
+
+import argparse
+import os
+import re
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, NoReturn
+
+from viewer import __version__
+from viewer.errors import SteplogError
+
+STANDARD_INPUT = "-"
+_OUTPUTS = {
+    "print": "the visible text of the lines that pass the filter",
+    "count": "how many lines pass the filter",
+    "steps": "the tree of steps",
+    "problems": "the errors and warnings",
+    "summary": "the verdict, its likely cause and the slowest steps",
+}
+_JSON_OUTPUTS = ("steps", "problems", "summary")
+_LINE_OPTION = re.compile(r"\+([0-9]{1,18})")
+_FILE_AND_LINE = re.compile(r"(.+?):([0-9]{1,18})(?::[0-9]+)?:?", re.DOTALL)
+
+
+class UsageError(SteplogError):
+    """The command line makes no sense."""
+
+
+class Target(NamedTuple):
+    path: str
+    line: int | None = None  # counted from 0
+
+
+@dataclass(frozen=True)
+class Options:
+    targets: tuple[Target, ...] = ()
+    follow: bool = False
+    encoding: str | None = None
+    format: str | None = None
+    as_stored: bool = False
+    binary: bool = False
+    member: str | None = None
+    grep: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    all_match: bool = False
+    fixed: bool = False
+    ignore_case: bool = False
+    whole_word: bool = False
+    context: int = 0
+    level: str | None = None
+    step: str | None = None
+    since: str | None = None
+    until: str | None = None
+    output: str | None = None
+    numbered: bool = False
+    json: bool = False
+
+    @property
+    def has_filter(self) -> bool:
+        return bool(self.grep or self.exclude or self.level or self.step is not None or self.since or self.until)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see steplog --help)")
+
+
+def parse_options(arguments: Sequence[str]) -> Options:
+    parser = _make_parser()
+    before, after = _join_patterns(arguments)
+    values = vars(parser.parse_intermixed_args(before))
+    targets = _read_targets([*values.pop("files"), *after])
+    options = Options(targets=targets, **{name: value for name, value in values.items() if value is not None})
+    if fault := _find_fault(options):
+        parser.error(fault)
+    return options
+
+
+def _make_parser() -> _Parser:
+    parser = _Parser(
+        prog="steplog",
+        usage="steplog [OPTIONS] [+LINE] [FILE[:LINE] ...]",
+        description="Open a log and see why it failed. With an output option, print instead of opening the window.",
+        epilog="Exit status: 0; 1 where a filter matched nothing; 2 for an error.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a log, plain or compressed; - is standard input")
+    parser.add_argument("--version", action="version", version=f"steplog {__version__}")
+    add = parser.add_argument_group("input").add_argument
+    add("-f", "--follow", action="store_true", help="go on reading as the log grows")
+    add("--encoding", metavar="NAME", help="in place of the detected encoding")
+    add("--format", metavar="NAME", help="in place of the detected dialect; plain finds no steps")
+    add("--as-stored", action="store_true", help="do not recover the lines of a flattened log")
+    add("--binary", action="store_true", help="read a file that does not look like text")
+    add("--member", metavar="NAME", help="which log of a zip archive")
+    add = parser.add_argument_group("filter").add_argument
+    add("-e", "--grep", action="append", metavar="PATTERN", help="show lines that match; repeat it for any of several")
+    add("--all-match", action="store_true", help="a line must match every --grep")
+    add("--exclude", action="append", metavar="PATTERN", help="hide lines that match; repeatable")
+    add("-F", dest="fixed", action="store_true", help="patterns are fixed text")
+    add("-i", dest="ignore_case", action="store_true", help="ignore case")
+    add("-w", dest="whole_word", action="store_true", help="match whole words")
+    add("-C", dest="context", type=_count, metavar="N", help="show N lines around each match")
+    add("--level", choices=("error", "warning"), help="problems of that level and above")
+    add("--step", metavar="TITLE-PART", help="lines of the steps whose title holds this")
+    add("--since", metavar="TIME", help="lines from this date or time on")
+    add("--until", metavar="TIME", help="lines up to this date or time")
+    output = parser.add_argument_group("output")
+    choice = output.add_mutually_exclusive_group()
+    for name, meaning in _OUTPUTS.items():
+        choice.add_argument(f"--{name}", dest="output", action="store_const", const=name, help=meaning)
+    output.add_argument("-n", dest="numbered", action="store_true", help="with --print: lead each line with its number")
+    output.add_argument("--json", action="store_true", help="with the last three: one object a line")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a count of lines")
+    return int(text)
+
+
+def _join_patterns(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Split at `--`. As for grep, what follows `-e` is a pattern even where it starts with a dash."""
+    joined: list[str] = []
+    rest = iter(arguments)
+    for argument in rest:
+        if argument == "--":
+            break
+        name = "--grep" if argument == "-e" else argument
+        value = next(rest, None) if name in ("--grep", "--exclude", "--step") else None
+        joined.append(argument if value is None else f"{name}={value}")
+    return joined, list(rest)
+
+
+def _read_targets(words: list[str]) -> tuple[Target, ...]:
+    targets = []
+    asked_line = None
+    for word in words:
+        exists = os.path.lexists(word)
+        if not exists and (match := _LINE_OPTION.fullmatch(word)):
+            asked_line = max(0, int(match[1]) - 1)
+        elif not exists and (match := _FILE_AND_LINE.fullmatch(word)):
+            targets.append(Target(match[1], max(0, int(match[2]) - 1)))
+        else:
+            targets.append(Target(word))
+    if not targets and _has_piped_input():
+        targets.append(Target(STANDARD_INPUT))
+    if targets and asked_line is not None:
+        targets[0] = targets[0]._replace(line=asked_line)
+    return tuple(targets)
+
+
+def _has_piped_input() -> bool:
+    try:
+        mode = os.fstat(0).st_mode
+    except OSError:
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def _find_fault(options: Options) -> str | None:
+    faults = (
+        (options.json and options.output not in _JSON_OUTPUTS, "--json goes with --steps, --problems or --summary"),
+        (options.numbered and options.output != "print", "-n goes with --print"),
+        (options.follow and options.output not in (None, "print"), "--follow goes with --print, or with the window"),
+        (options.follow and options.output and len(options.targets) > 1, "--print --follow takes one file"),
+        (options.has_filter and options.output == "summary", "--summary is of the whole log, and takes no filter"),
+        (options.output and not options.targets, "name a log, or pipe one in"),
+    )
+    return next((message for holds, message in faults if holds), None)

@@ -1,0 +1,91 @@
+"""`--print` and `--count`."""
+
+import threading
+import time
+
+from viewer.cli.console import write
+from viewer.cli.filtering import Filtering, make_filter
+from viewer.cli.inputs import Notices, open_log, source_options
+from viewer.cli.options import Options
+from viewer.log import Log, Snapshot
+from viewer.query import AllRows, Rows, count_matches, visible_chunks
+from viewer.source import open_source
+
+_SCAN_SECONDS = 0.05
+_POLL_SECONDS = 0.25
+
+
+def print_lines(path: str, options: Options, notices: Notices) -> int:
+    """Print as the log is read, so that a pipe streams and `| head` ends early. Returns how many lines matched."""
+    printer = _Printer(options)
+    needs_analysis = bool(options.level) or options.step is not None
+    with open_log(path, options, lines_only=not needs_analysis) as log:
+        if needs_analysis and not options.follow:
+            log.read()  # later lines may yet change where a step or a problem ends
+        woken = threading.Event()
+        is_watching = False
+        while True:
+            woken.clear()
+            has_more = log.advance(_SCAN_SECONDS)
+            snapshot = log.snapshot()
+            is_last = not has_more and not _expects_more(log, options)
+            printer.print_new(snapshot, notices, is_last)
+            if is_last:
+                notices.tell_if_empty(snapshot.size)
+                return printer.match_count
+            if not is_watching and not has_more:
+                log.watch(woken.set)
+                is_watching = True
+            elif not has_more:
+                woken.wait(_POLL_SECONDS)
+
+
+def count_lines(path: str, options: Options, notices: Notices) -> int:
+    wanted = make_filter(options)
+    if not wanted.is_text_only or options.step is not None:
+        with open_log(path, options) as log:
+            snapshot = log.read()
+            notices.tell(snapshot.notices)
+            return Filtering(options).matches(snapshot).match_count
+    source = open_source(path, source_options(options))
+    try:
+        while True:
+            update = source.poll()
+            notices.tell(update.notices)
+            if update.pending is None and not update.streaming:
+                notices.tell_if_empty(source.size)
+                return count_matches(source, wanted)
+            if update.pending is None:
+                time.sleep(0.002)
+    finally:
+        source.close()
+
+
+def _expects_more(log: Log, options: Options) -> bool:
+    return log.is_streaming or (options.follow and not log.was_stream)
+
+
+class _Printer:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._filtering = Filtering(options) if options.has_filter else None
+        self._generation: int | None = None
+        self._next_line = 0
+        self.match_count = 0
+
+    def print_new(self, snapshot: Snapshot, notices: Notices, is_last: bool) -> None:
+        lines = snapshot.lines
+        if lines.generation != self._generation:
+            self._generation, self._next_line = lines.generation, 0
+        rows: Rows = AllRows(len(lines))
+        self.match_count = len(lines)
+        if self._filtering:
+            rows = matches = self._filtering.matches(snapshot)
+            self.match_count = matches.match_count
+        start_row, stop_row = rows.row_of(self._next_line), rows.row_of(len(lines) if is_last else lines.finished_count)
+        numbered, separators = self._options.numbered, self._options.context > 0
+        for chunk in visible_chunks(lines, rows, start_row, stop_row, numbered=numbered, separators=separators):
+            write(chunk)
+        if stop_row > start_row:
+            self._next_line = rows.line_at(stop_row - 1) + 1
+        notices.tell(snapshot.notices, lines.generation)
