@@ -53,7 +53,6 @@ class Log:
             source.close()
             raise
         self.is_streaming = False  # a pipe whose writer has not closed it
-        self.was_stream = False
         self._input_notices: tuple[Notice, ...] = ()
         self._converted: float | None = 0.0
         self._grew_at = -math.inf
@@ -89,7 +88,6 @@ class Log:
             self._input_notices = ()
         self._input_notices += update.notices
         self._converted, self.is_streaming = update.pending, update.streaming
-        self.was_stream |= update.streaming
         has_more = self._scanner.advance(seconds) or update.pending is not None
         if self._caught_up_size is not None and self.source.size > self._caught_up_size and not update.restarted:
             self._grew_at = time.monotonic()

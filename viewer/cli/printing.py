@@ -1,13 +1,16 @@
 """`--print` and `--count`."""
 
+import contextlib
+import os
+import stat
 import threading
 import time
 
 from viewer.cli.console import write
 from viewer.cli.filtering import Filtering, make_filter
 from viewer.cli.inputs import Notices, open_log, source_options
-from viewer.cli.options import Options
-from viewer.log import Log, Snapshot
+from viewer.cli.options import STANDARD_INPUT, Options
+from viewer.log import Snapshot
 from viewer.query import AllRows, Rows, count_matches, visible_chunks
 from viewer.source import open_source
 
@@ -22,13 +25,14 @@ def print_lines(path: str, options: Options, notices: Notices) -> int:
     with open_log(path, options, lines_only=not needs_analysis) as log:
         if needs_analysis and not options.follow:
             log.read()  # later lines may yet change where a step or a problem ends
+        is_endless = options.follow and not _is_pipe(path)
         woken = threading.Event()
         is_watching = False
         while True:
             woken.clear()
             has_more = log.advance(_SCAN_SECONDS)
             snapshot = log.snapshot()
-            is_last = not has_more and not _expects_more(log, options)
+            is_last = not has_more and not log.is_streaming and not is_endless
             printer.print_new(snapshot, notices, is_last)
             if is_last:
                 notices.tell_if_empty(snapshot.size)
@@ -61,8 +65,11 @@ def count_lines(path: str, options: Options, notices: Notices) -> int:
         source.close()
 
 
-def _expects_more(log: Log, options: Options) -> bool:
-    return log.is_streaming or (options.follow and not log.was_stream)
+def _is_pipe(path: str) -> bool:
+    """Once its writer has gone, a pipe can bring no more."""
+    with contextlib.suppress(OSError):
+        return not stat.S_ISREG(os.stat(0 if path == STANDARD_INPUT else path).st_mode)  # noqa: PTH116 (a descriptor)
+    return False
 
 
 class _Printer:

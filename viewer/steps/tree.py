@@ -84,7 +84,7 @@ class StepTree(Sequence[Step]):
     @cached_property
     def depths(self) -> _Numbers:
         ended = np.bincount(self._stops, minlength=len(self) + 1).cumsum()[: len(self)]
-        return np.arange(len(self)) - ended
+        return np.arange(len(self), dtype=np.int64) - ended.astype(np.int64)
 
     @cached_property
     def parents(self) -> _Numbers:
