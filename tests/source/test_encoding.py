@@ -6,6 +6,7 @@ import pytest
 from tests.source.reader import append, numbered_lines, read_bytes
 from tests.source.samples import CHINESE, FRENCH, GREEK, JAPANESE, KOREAN, POLISH, RUSSIAN
 from viewer.index import index_source
+from viewer.log import Log
 from viewer.source import ENCODINGS, BinaryFileError, SourceError, SourceOptions
 from viewer.source.layout import HEAD_SIZE
 
@@ -22,6 +23,15 @@ def visible(reader):
 def test_utf_16_reads_as_its_utf_8_twin(text, encoding, mark):
     reader = read_bytes((mark + text).encode(encoding))
     assert (reader.text.decode(), reader.info.encoding) == (text, encoding)
+
+
+def test_a_utf_16_log_has_the_steps_and_problems_of_its_twin(write_log):
+    def findings(encoding):
+        with Log.open(write_log(TEXT.encode(encoding))) as log:
+            snapshot = log.read()
+            return list(snapshot.steps), snapshot.problems.nth(0)
+
+    assert findings("utf-16-be") == findings("utf-8")
 
 
 @pytest.mark.parametrize("encoding", ["UTF-32LE", "UTF-32BE"])

@@ -74,6 +74,17 @@ def test_what_came_through_a_pipe_can_be_read_another_way(fifo, follow):
     assert reader.catch_up() == FLATTENED
 
 
+@pytest.mark.parametrize(("rest", "text"), [(b"", BUILD.encode() + b"\n"), (b"next\n", FLATTENED + b"\nnext\n")])
+def test_a_first_line_that_looks_flattened_waits_for_what_follows(fifo, follow, rest, text):
+    reader = follow(fifo)
+    with fifo.open("wb", buffering=0) as writer:
+        writer.write(FLATTENED + b"\n")
+        reader.wait_until(lambda: reader.info.flattened)
+        assert reader.text == b""
+        writer.write(rest)
+    assert (reader.read_to_end(), reader.restarts) == (text, 0)
+
+
 def test_closing_ends_the_thread_of_a_silent_pipe(fifo, follow):
     before = set(threading.enumerate())
     reader = follow(fifo)

@@ -12,8 +12,8 @@ from viewer.source.base import BinaryFileError, SourceOptions
 from viewer.source.encoding import UTF_8, choose_encoding, is_binary
 
 HEAD_SIZE = 1 << 20
+SAMPLE_SIZE = 64 << 10  # the part of the head in which the shapes of lines are looked for
 
-_SAMPLE_SIZE = 64 << 10
 _SHORTEST_FLATTENED = 256  # bytes
 _FLATTENED_DESPITE_MORE_LINES = 32 << 10  # a first line this long stays recovered when lines are appended to it
 _PROGRESS_FRAME = (
@@ -34,9 +34,9 @@ def detect_layout(name: str, head: bytes, options: SourceOptions) -> Layout:
         raise BinaryFileError(f"{name}: this looks like a binary file, not a log")
     encoding = choose_encoding(head, options.encoding)
     text = head if encoding == UTF_8 else codecs.getincrementaldecoder(encoding)("replace").decode(head).encode()
-    if b"\n" not in text and _has_cr_line_ends(text[:_SAMPLE_SIZE]):
+    if b"\n" not in text and _has_cr_line_ends(text[:SAMPLE_SIZE]):
         return Layout(encoding, has_cr_line_ends=True)
-    return Layout(encoding, line_starts=_flattened_line_starts(text[:_SAMPLE_SIZE]))
+    return Layout(encoding, line_starts=_flattened_line_starts(text[:SAMPLE_SIZE]))
 
 
 def _has_cr_line_ends(sample: bytes) -> bool:

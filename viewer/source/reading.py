@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from viewer.source.base import SourceInfo, SourceOptions, Update
 from viewer.source.compression import SIGNATURE_SIZE, ZIP, detect_compression
 from viewer.source.converted import Converted
-from viewer.source.layout import HEAD_SIZE, Layout, detect_layout
+from viewer.source.layout import HEAD_SIZE, SAMPLE_SIZE, Layout, detect_layout
 from viewer.source.stored import Bytes
 
 if TYPE_CHECKING:
@@ -49,7 +49,11 @@ class Reading:
             return unpacking._replace(restarted=is_repacked and had_text)
 
         shown = self._examine_layout()
-        converting = self._converted.advance(streaming or is_unpacking) if self._converted else Update()
+        # What came from a pipe may be printed at once, so lines are not cut by a guess that may soon change.
+        is_undecided = streaming and self.info.recovered and self._content.size < SAMPLE_SIZE
+        converting = Update()
+        if self._converted and not is_undecided:
+            converting = self._converted.advance(streaming or is_unpacking)
         self.size = self._text.size
         # A new guess often changes nothing that was shown, as when the first accent follows plain ASCII.
         is_revised = converting.restarted or self.read(0, len(shown)) != shown
