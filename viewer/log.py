@@ -16,6 +16,8 @@ from viewer.steps import StepFinder, StepTree, load_dialects
 GROWING_SECONDS = 60.0
 # Between slices the scan drops the triggers of an analysis that has met its limit.
 _READ_SECONDS = 0.5
+_FAR_BYTES = 16 << 20
+_TAIL_BYTES = 512 << 10
 
 
 class Snapshot(NamedTuple):
@@ -56,6 +58,7 @@ class Log:
         self._input_notices: tuple[Notice, ...] = ()
         self._converted: float | None = 0.0
         self._grew_at = -math.inf
+        self._tail: tuple[tuple[int, int], Lines] | None = None  # with the generation and size that it is for
 
     @classmethod
     def open(
@@ -105,7 +108,7 @@ class Log:
     def snapshot(self) -> Snapshot:
         lines, size = self._scanner.lines, self.source.size
         progress = self._converted if lines.end >= size else (self._converted or 1.0) * lines.end / size
-        is_growing = progress is not None or self.is_streaming or time.monotonic() - self._grew_at < GROWING_SECONDS
+        is_growing = progress is not None or self._is_being_written
         steps = self._steps.tree(lines, is_growing=is_growing)
         problems = self._problems.problems(lines)
         notices = (
@@ -114,6 +117,29 @@ class Log:
             *(Notice(text) for text in (*steps.limits_met, *problems.limits_met)),
         )
         return Snapshot(lines, steps, problems, self.source.info, notices, size, progress, is_growing)
+
+    @property
+    def revision(self) -> object:
+        """Cheap to get, and unequal to the one before whenever a new snapshot would differ."""
+        lines, source = self._scanner.lines, self.source
+        news = len(self._input_notices), self._converted, self._is_being_written
+        return lines.generation, lines.end, source.size, source.info, news
+
+    def tail(self) -> Lines | None:
+        """The last lines, numbered among themselves, for as long as the scan is far from reaching them."""
+        size = self.source.size
+        if size - self._scanner.lines.end < _FAR_BYTES:
+            return None
+        if self._tail is None or self._tail[0] != (self._scanner.lines.generation, size):
+            start = size - _TAIL_BYTES
+            scanner = Scanner(self.source, start=start + self.source.read(start, _TAIL_BYTES // 2).find(b"\n") + 1)
+            scanner.advance()
+            self._tail = (self._scanner.lines.generation, size), scanner.lines
+        return self._tail[1]
+
+    @property
+    def _is_being_written(self) -> bool:
+        return self.is_streaming or time.monotonic() - self._grew_at < GROWING_SECONDS
 
     def watch(self, wake: Callable[[], None]) -> None:
         """Call `wake`, on any thread, when `advance` may find something. Events get lost, so use a timer too."""

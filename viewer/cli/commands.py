@@ -12,11 +12,16 @@ from viewer.steps import check_format
 _LISTINGS = {"steps": list_steps, "problems": list_problems, "summary": list_summary}
 
 
-def run_command(options: Options) -> ExitStatus:
-    """A file that cannot be read does not stop the others."""
+def check_options(options: Options) -> None:
+    """Raises `SteplogError` for an unknown format, a bad pattern or a bad time."""
     check_format(options.format)
     if options.has_filter:
         Filtering(options)
+
+
+def run_command(options: Options) -> ExitStatus:
+    """A file that cannot be read does not stop the others."""
+    check_options(options)
     has_error, found = False, 0
     for place, target in enumerate(options.targets):
         notices = Notices(target.path)

@@ -1,0 +1,97 @@
+"""The parsing thread of one tab."""
+
+import math
+import time
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject
+
+from viewer.index import Lines
+from viewer.log import Log, Snapshot
+from viewer.problems import Diagnosis
+from viewer.ui.background.worker import Worker
+from viewer.ui.origin import Origin
+
+_FIRST_SLICE_SECONDS = 0.02
+_SLICE_SECONDS = 0.06
+_BATCH_SECONDS = 0.02  # appends that come closer together than this are read as one
+_POLL_SECONDS = 0.25
+_DIAGNOSIS_SECONDS = 0.5
+
+
+class Reading(NamedTuple):
+    snapshot: Snapshot
+    diagnosis: Diagnosis | None  # None until the end has been reached; it may lag a little behind a growing log
+    tail: Lines | None  # the last lines, unnumbered, while they are wanted and the index is far from them
+    is_streaming: bool
+
+
+class LogReader(Worker):
+    """Publishes a `Reading` whenever the log has changed."""
+
+    def __init__(self, origin: Origin, parent: QObject) -> None:
+        super().__init__(parent)
+        self._request = (origin,)  # a new tuple for each request, so that asking for the same again counts
+        self._wants_tail = False
+        # The rest belongs to the thread.
+        self._served: tuple[Origin] | None = None
+        self._log: Log | None = None
+        self._shown: object = None
+        self._is_watching = False
+        self._diagnosis: Diagnosis | None = None
+        self._is_diagnosis_stale = True
+        self._generation: int | None = None
+        self._next_diagnosis_at = -math.inf
+        self._next_batch_at = -math.inf
+
+    def read_again(self, origin: Origin) -> None:
+        """From the start, perhaps with another encoding or format."""
+        self._request = (origin,)
+        self.wake()
+
+    def want_tail(self, is_wanted: bool) -> None:
+        self._wants_tail = is_wanted
+
+    def _work(self) -> float | None:
+        if (pause := self._next_batch_at - time.monotonic()) > 0:
+            time.sleep(pause)
+        log = self._current_log()
+        has_more = log.advance(_SLICE_SECONDS if self._shown else _FIRST_SLICE_SECONDS)
+        is_diagnosis_owed = self._is_diagnosis_stale and time.monotonic() >= self._next_diagnosis_at
+        if log.revision != self._shown or is_diagnosis_owed:
+            self._publish(self._reading(log))
+            self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
+        if not has_more and not self._is_watching:
+            self._is_watching = True
+            log.watch(self._woken.set)
+            return 0
+        return 0 if has_more else _POLL_SECONDS
+
+    def _current_log(self) -> Log:
+        request = self._request
+        (origin,) = request
+        if self._log is None:
+            self._log = Log(origin.open(), origin.format)
+        elif request is not self._served:
+            self._served = request
+            self._log.source.reconfigure(origin.options)
+            self._log.set_format(origin.format)
+        self._served = request
+        return self._log
+
+    def _reading(self, log: Log) -> Reading:
+        self._shown = log.revision
+        snapshot = log.snapshot()
+        snapshot.steps.failed()  # works out the tree's shape here, which spares the UI thread
+        if snapshot.lines.generation != self._generation:
+            self._generation, self._diagnosis = snapshot.lines.generation, None
+        self._is_diagnosis_stale = True
+        is_due = self._diagnosis is None or time.monotonic() >= self._next_diagnosis_at
+        if snapshot.progress is None and is_due:
+            self._diagnosis, self._is_diagnosis_stale = snapshot.diagnose(), False
+            self._next_diagnosis_at = time.monotonic() + _DIAGNOSIS_SECONDS
+        return Reading(snapshot, self._diagnosis, log.tail() if self._wants_tail else None, log.is_streaming)
+
+    def _finish(self) -> None:
+        if self._log:
+            self._log.close()

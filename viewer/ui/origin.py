@@ -1,0 +1,44 @@
+"""Where a tab's log comes from, and how it is to be read."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from viewer.source import Source, SourceOptions, open_source, source_from_bytes
+from viewer.source.opening import STANDARD_INPUT
+from viewer.text.controls import defuse
+
+
+@dataclass(frozen=True)
+class Origin:
+    path: Path | None = None  # absolute; None for standard input and for pasted text
+    pasted: bytes | None = field(default=None, repr=False)
+    options: SourceOptions = field(default_factory=SourceOptions)
+    format: str | None = None
+
+    @classmethod
+    def named(cls, name: str, options: SourceOptions | None = None, format: str | None = None) -> "Origin":
+        # Not resolved: a symbolic link that is repointed must be followed to its new target.
+        path = None if name == STANDARD_INPUT else Path(name).absolute()
+        return cls(path, None, options or SourceOptions(), format)
+
+    @property
+    def name(self) -> str:
+        if self.path is None:
+            return "standard input" if self.pasted is None else "pasted log"
+        return defuse(self.options.member or self.path.name or str(self.path))
+
+    @property
+    def is_stored_file(self) -> bool:
+        """Whether it can be opened again on another day."""
+        return self.path is not None and os.path.isfile(self.path)  # noqa: PTH113 (Path.is_file can raise)
+
+    @property
+    def identity(self) -> str | None:
+        """What two tabs on the same log share."""
+        return None if self.path is None else f"{self.path}\n{self.options.member or ''}"
+
+    def open(self) -> Source:
+        if self.pasted is not None:
+            return source_from_bytes(self.pasted, self.options)
+        return open_source(self.path or STANDARD_INPUT, self.options)

@@ -1,0 +1,67 @@
+"""How the user likes logs shown. One set serves all tabs."""
+
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QFont, QFontDatabase
+
+from viewer.ui.storage.json_file import JsonFile, value_of
+
+_USUAL_POINTS = 10
+_FEWEST_POINTS, _MOST_POINTS = 5, 48
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The field names are the keys of settings.json."""
+
+    theme: str = "system"
+    font_family: str = ""
+    font_size: int = 0  # in points; 0 for the usual size
+    zoom: int = 0  # points added to that
+    wrap: bool = False
+    timestamps: str = "written"
+    side_panel: bool = True
+    editor: str = ""
+    highlights: dict[str, int] = field(default_factory=dict)  # each word's colour
+
+    def font(self) -> QFont:
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        if self.font_family:
+            font.setFamily(self.font_family)
+        font.setPointSize(self.points)
+        return font
+
+    @property
+    def points(self) -> int:
+        return min(max((self.font_size or _USUAL_POINTS) + self.zoom, _FEWEST_POINTS), _MOST_POINTS)
+
+
+class Preferences(QObject):
+    changed = Signal()
+
+    def __init__(self, file: JsonFile, parent: QObject) -> None:
+        super().__init__(parent)
+        self._file = file
+        stored, defaults = file.read(), asdict(Settings())
+        values = {each.name: value_of(stored, each.name, defaults[each.name]) for each in fields(Settings)}
+        values["highlights"] = {word: colour for word, colour in values["highlights"].items() if type(colour) is int}
+        self.settings = Settings(**values)
+
+    def change(self, **values: Any) -> None:
+        self.settings = replace(self.settings, **values)
+        with self._file.changing() as stored:
+            stored.update(values)
+        self.changed.emit()
+
+    def zoom_by(self, points: int) -> None:
+        zoomed = replace(self.settings, zoom=self.settings.zoom + points)
+        if zoomed.points != self.settings.points:
+            self.change(zoom=zoomed.zoom)
+
+    def toggle_highlight(self, word: str) -> None:
+        highlights = dict(self.settings.highlights)
+        if highlights.pop(word, None) is None:
+            highlights[word] = min(set(range(len(highlights) + 1)) - set(highlights.values()))
+        self.change(highlights=highlights)

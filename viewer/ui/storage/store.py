@@ -1,0 +1,65 @@
+"""All of the user's stored files, in their places."""
+
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from viewer.folders import config_folder, state_folder
+from viewer.ui.storage.json_file import JsonFile, items_of, value_of
+from viewer.ui.storage.marks import Marks, marks_file
+from viewer.ui.storage.preferences import Preferences
+
+_RECENT_FILES = 12
+_REMEMBERED_SEARCHES = 50
+
+
+class Store(QObject):
+    notices_changed = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.notices: list[str] = []  # about files that could not be used
+        self.preferences = Preferences(JsonFile(config_folder() / "settings.json", self.notify), self)
+        self._filters = JsonFile(config_folder() / "filters.json", self.notify)
+        self._session = JsonFile(state_folder() / "session.json", self.notify)
+
+    def notify(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+            self.notices_changed.emit()
+
+    def marks(self, identity: str | None) -> Marks:
+        """A log with no identity, such as a pipe, keeps its marks only while it is open."""
+        return Marks(marks_file(state_folder() / "marks", identity, self.notify) if identity else None)
+
+    def saved_filters(self) -> dict[str, object]:
+        return value_of(self._filters.read(), "filters", {})
+
+    def save_filter(self, name: str, saved: dict[str, Any] | None) -> None:
+        """None deletes it."""
+        with self._filters.changing() as stored:
+            filters: dict[str, object] = {**value_of(stored, "filters", {}), name: saved}
+            stored["filters"] = {key: value for key, value in filters.items() if value is not None}
+
+    def session(self) -> dict[str, Any]:
+        return self._session.read()
+
+    def save_session(self, **values: object) -> None:
+        with self._session.changing() as stored:
+            stored.update(values)
+
+    def recent_files(self) -> list[str]:
+        return items_of(self.session(), "recent_files", str)
+
+    def add_recent_file(self, path: str) -> None:
+        self._put_first("recent_files", path, _RECENT_FILES)
+
+    def searches(self) -> list[str]:
+        return items_of(self.session(), "searches", str)
+
+    def add_search(self, text: str) -> None:
+        self._put_first("searches", text, _REMEMBERED_SEARCHES)
+
+    def _put_first(self, key: str, text: str, most: int) -> None:
+        with self._session.changing() as stored:
+            stored[key] = list(dict.fromkeys([text, *items_of(stored, key, str)]))[:most]
