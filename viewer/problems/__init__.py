@@ -1,6 +1,7 @@
 """Find errors and warnings by their shape, then say whether the build failed and why."""
 
-from viewer.problems.diagnosis import Cause, Diagnosis, diagnose
+from viewer.problems.causes import Cause
+from viewer.problems.diagnosis import Diagnosis, diagnose
 from viewer.problems.finder import ProblemFinder
 from viewer.problems.loading import load_rules
 from viewer.problems.problem import Problem, Severity

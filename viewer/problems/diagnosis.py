@@ -1,21 +1,13 @@
 """Say whether a build failed, and why."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from viewer.index import Lines
-from viewer.problems.problem import Problem, Severity
+from viewer.problems.causes import Cause, rank_causes
 from viewer.problems.problems import Problems
 from viewer.problems.rule import Verdict
-
-if TYPE_CHECKING:
-    from viewer.steps import StepTree
-
-
-class Cause(NamedTuple):
-    problem: Problem
-    reason: str
+from viewer.problems.verdict import read_verdict
+from viewer.steps import StepTree
 
 
 class Diagnosis(NamedTuple):
@@ -25,10 +17,16 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(lines: Lines, steps: StepTree, problems: Problems, *, is_growing: bool = False) -> Diagnosis:
+    """It reads a bounded number of lines, however long the log is."""
+    verdict = read_verdict(lines, steps, problems, is_growing)
+    if verdict is not Verdict.FAILED:
+        return Diagnosis(verdict, None, ())
+    causes = rank_causes(lines, steps, problems)
+    return Diagnosis(verdict, _failed_step(steps, causes), causes)
+
+
+def _failed_step(steps: StepTree, causes: tuple[Cause, ...]) -> int | None:
+    """The failed step that holds the likeliest cause, or else the first."""
     failed = steps.failed()
-    if not failed:
-        return Diagnosis(Verdict.UNKNOWN, None, ())
-    step = steps[failed[0]]
-    errors = problems.between(step.line, step.end_line + 1, Severity.ERROR)
-    causes = tuple(Cause(problem, "an error in the failed step") for problem, _ in zip(errors, range(3), strict=False))
-    return Diagnosis(Verdict.FAILED, failed[0], causes)
+    around_cause = steps.path(causes[0].problem.line) if causes else []
+    return next((step for step in around_cause if step in failed), failed[0] if failed else None)

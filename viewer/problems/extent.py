@@ -1,12 +1,14 @@
 """Work out which lines around a matching one belong to the same problem."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from viewer.problems.rule import Rule, compiled
 
 _MOST_BLANK_LINES = 3  # in a row, inside one problem
-_MOST_LINES_BEFORE = 50
+_MOST_LINES_BEFORE = 20
+_UNDERLINE = re.compile(r"[\s~]*\^[\s^~]*$")
 
 
 class Extent(NamedTuple):
@@ -36,25 +38,47 @@ def lines_before(rule: Rule, preceding: Iterable[str], room: int) -> int:
     return count
 
 
-def extent_below(rule: Rule, following: Iterable[str]) -> Extent:
-    """With `ends` alone, all up to that line belongs, if it comes. Blank lines belong where more follows them."""
-    continues, ends, states = (
-        compiled(pattern).search if pattern else None for pattern in (rule.continues, rule.ends, rule.states)
-    )
-    stated = last = 0
-    for distance, body in enumerate(following, 1):
+def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.Pattern[str]) -> Extent | None:
+    """None where the rule turns out not to apply. Blank lines belong where more of the problem follows them."""
+    is_selective = bool(rule.continues or rule.indented)
+    if not (is_selective or rule.ends or rule.until):
+        return Extent(0, 0)
+    indent = _indent(first)
+    stated = last = distance = 0
+    has_ended = False
+    for body in following:
+        distance += 1
+        if _holds(rule.until, body):
+            break
         if not body or body.isspace():
-            if ends and ends(""):
-                return Extent(stated, last)
-            if continues and distance - last > _MOST_BLANK_LINES:
+            if (is_selective or has_ended) and distance - last > _MOST_BLANK_LINES:
                 break
             continue
-        is_end = bool(ends and ends(body))
-        if continues and not is_end and not continues(body):
-            break
+        if has_ended:
+            if not _holds(rule.resumes, body):
+                break
+            has_ended = False
+        elif not (rule.indented and _indent(body) > indent):
+            has_ended = _holds(rule.ends, body)
+            if not has_ended and boundary.match(body):
+                break
+            if is_selective and not has_ended and not _holds(rule.continues, body):
+                if not _UNDERLINE.match(next(following, "")):  # quoted source code belongs, whatever it says
+                    break
+                distance += 1
         last = distance
-        if states and not stated and states(body):
+        if (has_ended and rule.stated_last) or (not stated and _holds(rule.states, body)):
             stated = distance
-        if is_end:
-            return Extent(stated, last)
-    return Extent(stated, last) if continues else Extent(0, 0)
+        if has_ended and not rule.resumes:
+            break
+    if rule.states and not stated:
+        return None
+    return Extent(stated, last) if is_selective or has_ended or rule.until else Extent(0, 0)
+
+
+def _holds(pattern: str, body: str) -> bool:
+    return bool(pattern and compiled(pattern).search(body))
+
+
+def _indent(body: str) -> int:
+    return len(body[: len(body) - len(body.lstrip())].expandtabs())

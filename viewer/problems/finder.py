@@ -7,7 +7,7 @@ import numpy as np
 from viewer.index import Block, Candidate, Lines
 from viewer.problems.dense import SortedBlock, merge_rows, sort_block
 from viewer.problems.pages import COLUMNS, PageStore, Rows
-from viewer.problems.problems import Problems
+from viewer.problems.problems import Kind, Problems
 from viewer.problems.reading import Reader
 from viewer.problems.records import Records, detect_records
 from viewer.problems.rule import Rules
@@ -29,18 +29,20 @@ class ProblemFinder:
     def __init__(self, rules: Rules, steps: Detection) -> None:
         self._rules = rules
         self._steps = steps
-        self._start(None, Reader((), None))
+        self._start(None, is_muted=True)
 
     def begin(self, head: list[str]) -> None:
         records = None if self._steps.host else detect_records(self._rules.layouts, head)
-        self._start(records, Reader(() if self._steps.mutes_problems else self._rules.rules, records))
+        self._start(records, self._steps.mutes_problems)
 
-    def _start(self, records: Records | None, reader: Reader) -> None:
+    def _start(self, records: Records | None, is_muted: bool) -> None:
         self._records = records
-        self._reader = reader
+        is_hosted = not is_muted and self._steps.host is not None
+        self._kind = Kind.QUOTED if is_muted else Kind.SERVER if records else Kind.JOB if is_hosted else Kind.TOOL
+        self._reader = Reader(self._rules._replace(rules=()) if is_muted else self._rules, records)
         self._store = PageStore()
         self._tail: list[Rows] = []
-        self._committed_claim = reader.claimed_until
+        self._committed_claim = self._reader.claimed_until
 
     @property
     def triggers(self) -> tuple[bytes, ...]:
@@ -71,4 +73,4 @@ class ProblemFinder:
 
     def problems(self, lines: Lines) -> Problems:
         """What has been found so far in `lines`, the scanner's latest."""
-        return Problems(lines, self._rules, self._store, tuple(self._tail), self._steps.host, bool(self._records))
+        return Problems(lines, self._rules, self._store, tuple(self._tail), self._kind)

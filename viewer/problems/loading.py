@@ -1,6 +1,7 @@
 """Read the shipped rule files and the user's."""
 
 from pathlib import Path
+from typing import Any
 
 from viewer.datafile import DataFileError, Table, load_table
 from viewer.folders import config_folder, resource_folder
@@ -9,14 +10,15 @@ from viewer.problems.rule import Ending, Layout, Role, Rule, Rules, Verdict
 
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
 _VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "ended": Verdict.UNKNOWN}
-_RANGE_KEYS = ("before", "continues", "ends", "states", "needs")
+_PATTERN_KEYS = ("unless", "needs", "before", "continues", "until", "ends", "resumes", "states")
+_FLAG_KEYS = ("indented", "stated_last")
 _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
 
 
 def shipped_files() -> list[Path]:
-    return sorted((resource_folder() / "rules").glob("*.toml"))
+    return sorted((resource_folder() / "rules").glob("*.toml"), key=lambda path: (path.stem == "generic", path.stem))
 
 
 def load_rules() -> Rules:
@@ -40,12 +42,13 @@ def load_rules() -> Rules:
         tuple(rule._replace(severity=None) if rule.name in silenced else rule for rule in joined.rules),
         tuple(ending for ending in joined.endings if ending.name not in silenced),
         tuple(layout for layout in joined.layouts if layout.name not in silenced),
+        joined.boundaries,
         tuple(faults),
     )
 
 
 def _precedence(rule: Rule) -> tuple[bool, bool]:
-    return rule.severity is not None, rule.role is Role.GENERIC
+    return rule.severity is not None, rule.role not in (Role.EXIT, Role.FATAL)
 
 
 def _join(parts: list[Rules]) -> Rules:
@@ -53,11 +56,12 @@ def _join(parts: list[Rules]) -> Rules:
         tuple(rule for part in parts for rule in part.rules),
         tuple(ending for part in parts for ending in part.endings),
         tuple(layout for part in parts for layout in part.layouts),
+        tuple(boundary for part in parts for boundary in part.boundaries),
     )
 
 
 def _silenced_names(table: Table, known: Rules) -> tuple[str, ...]:
-    names = {entry.name for entry in (*known.rules, *known.endings, *known.layouts)}
+    names = {entry.name for entries in (known.rules, known.endings, known.layouts) for entry in entries}
     for name in table.strings("silence"):
         if name not in names:
             raise table.error("silence", f"no rule is named {name!r}")
@@ -66,23 +70,27 @@ def _silenced_names(table: Table, known: Rules) -> tuple[str, ...]:
 
 def _read(table: Table, is_trusted: bool) -> Rules:
     """Compiling every shipped pattern would slow each start, so tests check those instead."""
-    table.allow_only(("version", "silence", "rule", "verdict", "layout"))
+    table.allow_only(("version", "silence", "rule", "verdict", "layout", *(["boundaries"] if is_trusted else [])))
     return Rules(
         tuple(_rule(entry, is_trusted) for entry in table.tables("rule")),
         tuple(_ending(entry, is_trusted) for entry in table.tables("verdict")),
         tuple(_layout(entry, is_trusted) for entry in table.tables("layout")),
+        table.strings("boundaries"),
     )
 
 
 def _rule(table: Table, is_trusted: bool) -> Rule:
-    table.allow_only((*_COMMON_KEYS, *_RANGE_KEYS, "severity", "role"))
+    table.allow_only((*_COMMON_KEYS, *_PATTERN_KEYS, *_FLAG_KEYS, "severity", "role"))
+    severity = _SEVERITIES[table.choice("severity", _SEVERITIES, "error")]
+    options: dict[str, Any] = {key: _pattern(table, key, is_trusted) for key in _PATTERN_KEYS if key in table}
+    options |= {key: table.get(key, bool, False) for key in _FLAG_KEYS}
     return Rule(
         table.require("name", str),
-        _triggers(table),
+        _triggers(table) if severity or "triggers" in table else (),
         _pattern(table, "pattern", is_trusted),
-        _SEVERITIES[table.choice("severity", _SEVERITIES, "error")],
+        severity,
         Role(table.choice("role", list(Role), Role.DIAGNOSTIC)),
-        *(_pattern(table, key, is_trusted) if key in table else "" for key in _RANGE_KEYS),
+        **options,
     )
 
 

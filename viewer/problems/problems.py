@@ -1,6 +1,7 @@
 """Look up the problems of a log, as it stood at one moment."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,15 @@ from viewer.problems.rule import Rule, Rules
 _EXACT_DENSITY_PAGES = 256
 
 
+class Kind(Enum):
+    """Who wrote a log."""
+
+    JOB = auto()  # a CI service, which closes it with a line of its own
+    TOOL = auto()
+    SERVER = auto()
+    QUOTED = auto()  # nobody: it is text such as a diff, whose errors did not happen
+
+
 class Problems:
     """Ordered by line, with ranges that never overlap. Immutable, cheap to make, and safe on any thread.
 
@@ -34,18 +44,10 @@ class Problems:
 
     limits_met: tuple[str, ...] = ()  # every problem is kept
 
-    def __init__(
-        self,
-        lines: Lines,
-        rules: Rules,
-        store: PageStore,
-        tail: tuple[Rows, ...],
-        host: str | None,
-        is_server_log: bool,
-    ) -> None:
+    def __init__(self, lines: Lines, rules: Rules, store: PageStore, tail: tuple[Rows, ...], kind: Kind) -> None:
         self.rules = rules
-        self.host = host  # the CI service that wrote the log
-        self.is_server_log = is_server_log
+        self.kind = kind
+        self.is_server_log = kind is Kind.SERVER
         self._lines = lines
         self._store = store
         self._settled = len(store)

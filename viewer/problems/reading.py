@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from viewer.index import Block, Candidate
-from viewer.problems.extent import Extent, extent_below, is_confirmed, lines_before
+from viewer.problems.extent import extent_below, is_confirmed, lines_before
 from viewer.problems.pages import NO_RULE
 from viewer.problems.records import HARMLESS, Records
-from viewer.problems.rule import Rule, compiled
+from viewer.problems.rule import Rule, Rules, compiled
 from viewer.text.matcher import literal
 from viewer.text.prefixes import body
 
@@ -17,12 +17,14 @@ Row = tuple[int, int, int, int, int]  # with the columns of a page
 class Reader:
     """Applies the rules to one log. Lines up to `claimed_until` belong to a problem, so each is one stop."""
 
-    def __init__(self, rules: tuple[Rule, ...], records: Records | None) -> None:
+    def __init__(self, rules: Rules, records: Records | None) -> None:
         self.claimed_until = -1
-        self._rules = rules
+        self._rules = rules.rules
+        self._boundary = rules.boundary
+        self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
         self._records = records
         by_trigger: dict[str, list[int]] = {trigger: [] for trigger in (records.layout.triggers if records else ())}
-        for number, rule in enumerate(rules):
+        for number, rule in enumerate(rules.rules):
             for trigger in rule.triggers:
                 by_trigger.setdefault(trigger, []).append(number)
         self._rules_of_trigger = list(by_trigger.values())
@@ -47,27 +49,28 @@ class Reader:
         return max((distance for distance, text in enumerate(texts, 1) if text.strip()), default=0)
 
     def _apply_rules(self, block: Block, candidate: Candidate, line_body: str) -> Row | None:
-        for number in sorted({number for own in candidate.triggers for number in self._rules_of_trigger[own]}):
+        numbers = self._untriggered.union(*(self._rules_of_trigger[own] for own in candidate.triggers))
+        for number in sorted(numbers):
             rule = self._rules[number]
-            if compiled(rule.pattern).search(line_body) and (
-                not rule.needs or is_confirmed(rule, self._bodies(block.texts_after(candidate)))
-            ):
-                return self._claim(block, candidate, number)
+            if not self._matches(rule, block, candidate, line_body):
+                continue
+            extent = extent_below(rule, line_body, self._bodies(block.texts_after(candidate)), self._boundary)
+            if extent is None:
+                continue
+            line = first_line = block.first_line + candidate.row
+            if rule.before:
+                room = line - self.claimed_until - 1
+                first_line -= lines_before(rule, self._bodies(block.texts_before(candidate)), room)
+            self.claimed_until = line + extent.last
+            if rule.severity is None:
+                return None
+            return line + extent.stated, first_line, self.claimed_until, rule.severity.value, number
         return None
 
-    def _claim(self, block: Block, candidate: Candidate, number: int) -> Row | None:
-        rule = self._rules[number]
-        line = first_line = block.first_line + candidate.row
-        if rule.before:
-            room = line - self.claimed_until - 1
-            first_line -= lines_before(rule, self._bodies(block.texts_before(candidate)), room)
-        extent = Extent(0, 0)
-        if rule.continues or rule.ends:
-            extent = extent_below(rule, self._bodies(block.texts_after(candidate)))
-        self.claimed_until = line + extent.last
-        if rule.severity is None:
-            return None
-        return line + extent.stated, first_line, self.claimed_until, rule.severity.value, number
+    def _matches(self, rule: Rule, block: Block, candidate: Candidate, line_body: str) -> bool:
+        if not compiled(rule.pattern).search(line_body) or (rule.unless and compiled(rule.unless).search(line_body)):
+            return False
+        return not rule.needs or is_confirmed(rule, self._bodies(block.texts_after(candidate)))
 
     def _bodies(self, texts: Iterator[str]) -> Iterator[str]:
         return map(body, self._outside_records(texts))

@@ -32,15 +32,20 @@ class Rule(NamedTuple):
     """The shape of one kind of problem. Patterns are searched for in a line's body."""
 
     name: str
-    triggers: tuple[str, ...]  # the line holds one of these, letter for letter
+    triggers: tuple[str, ...]  # the line holds one of these, letter for letter; with none, any other rule's will do
     pattern: str
     severity: Severity | None  # None marks lines that only look like problems
     role: Role
+    unless: str = ""  # the line must not match this
+    needs: str = ""  # the next line that is not blank must match this
     before: str = ""  # lines above that belong to it
     continues: str = ""  # lines below that belong to it
+    until: str = ""  # the first line below that does not
     ends: str = ""  # its last line
-    states: str = ""  # the line that states it, where that is not the one that matched
-    needs: str = ""  # the next line that is not blank must match
+    resumes: str = ""  # a line after the last that takes it up again
+    states: str = ""  # a line below that it must have, and that states it
+    indented: bool = False  # lines below that are indented deeper belong to it
+    stated_last: bool = False  # the line that `ends` it states it
 
 
 class Ending(NamedTuple):
@@ -67,4 +72,9 @@ class Rules(NamedTuple):
     rules: tuple[Rule, ...]  # where several match a line, the first wins
     endings: tuple[Ending, ...]
     layouts: tuple[Layout, ...]
+    boundaries: tuple[str, ...]  # patterns for the start of a runner's own lines
     faults: tuple[str, ...] = ()  # a message for each file that was left out
+
+    @property
+    def boundary(self) -> re.Pattern[str]:
+        return compiled("|".join(f"(?:{pattern})" for pattern in self.boundaries))

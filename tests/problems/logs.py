@@ -1,0 +1,32 @@
+"""Read a log that a test wrote, as the program would."""
+
+from typing import NamedTuple
+
+from tests.growing import scan_in_pieces
+from viewer.index import Limits, Lines
+from viewer.problems import ProblemFinder, Problems, diagnose, load_rules
+from viewer.steps import StepFinder, StepTree, load_dialects
+
+RULES = load_rules()._replace(faults=())
+DIALECTS = load_dialects()
+WHOLE = Limits()
+
+
+class Read(NamedTuple):
+    lines: Lines
+    steps: StepTree
+    problems: Problems
+
+    @property
+    def found(self):
+        return list(self.problems.between(0, len(self.lines)))
+
+    def diagnose(self, is_growing=False):
+        return diagnose(*self, is_growing=is_growing)
+
+
+def read(text, cuts=(), limits=WHOLE, rules=RULES, format=None):
+    steps = StepFinder(DIALECTS, format)
+    finder = ProblemFinder(rules, steps)
+    lines = scan_in_pieces(text.encode(), cuts, (steps, finder), limits)
+    return Read(lines, steps.tree(lines), finder.problems(lines))

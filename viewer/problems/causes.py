@@ -1,0 +1,111 @@
+"""Rank what may have made a build fail."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from viewer.index import Lines
+from viewer.problems.failures import Error, Failure, find_failures
+from viewer.problems.output import last_output
+from viewer.problems.problem import Problem
+from viewer.problems.problems import Problems
+from viewer.problems.rule import Role
+from viewer.steps import Status, StepTree
+
+MOST_CAUSES = 3
+
+# Points. A suspect loses one for each doubling of the other output between it and the failure.
+_WORTH = {Role.FATAL: 13, Role.TEST: 14, Role.DIAGNOSTIC: 12, Role.MENTION: 10, Role.GENERIC: 8, Role.SUMMARY: 2}
+_COMPLAINT_WORTH = 5
+_LAST_OUTPUT_WORTH = 3
+_EXIT_WORTH = -5
+_SURVIVED_COST = 5
+_REPEAT_COST = 3  # for an error like an earlier one
+_LATER_FAILURE_COST = 4
+_SERIES_GAP = 200  # errors of one rule that lie no further apart are one series
+_NEAR_LINES = 3  # a cause this close to a better one adds nothing
+
+_REASONS = {
+    Role.FATAL: "a crash or a limit stopped the job",
+    Role.TEST: "a test failed",
+    Role.MENTION: "a test failed",
+    Role.DIAGNOSTIC: "a tool's own diagnostic before the failure",
+    Role.GENERIC: "an error shortly before the failure",
+    Role.SUMMARY: "a tool's report that it failed",
+}
+
+
+class Cause(NamedTuple):
+    problem: Problem
+    reason: str
+
+
+_Suspect = tuple[float, Cause]
+
+
+def rank_causes(lines: Lines, steps: StepTree, problems: Problems) -> tuple[Cause, ...]:
+    suspects = [
+        (points - place * _LATER_FAILURE_COST, cause)
+        for place, failure in enumerate(find_failures(len(lines), steps, problems))
+        for points, cause in (*_errors(failure, steps), *_last_words(failure, lines, problems))
+    ]
+    causes: list[Cause] = []
+    for _, cause in sorted(suspects, key=lambda suspect: (-suspect[0], suspect[1].problem.line)):
+        if len(causes) < MOST_CAUSES and not any(_adds_nothing(cause.problem, other.problem) for other in causes):
+            causes.append(cause)
+    return tuple(causes)
+
+
+def _adds_nothing(problem: Problem, better: Problem) -> bool:
+    return problem.text == better.text or abs(problem.line - better.line) <= _NEAR_LINES
+
+
+def _errors(failure: Failure, steps: StepTree) -> Iterator[_Suspect]:
+    """The first error of a series stands for it, and counts as lying where the series ends."""
+    distances = _distances(failure)
+    for series in _series(failure.errors):
+        for place, error in enumerate(series):
+            points = _WORTH[error.role] - _cost(distances[series[-1].problem.line]) - _REPEAT_COST * min(place, 2)
+            step = steps.step_at(error.problem.line)
+            if step is not None and steps[step].status is Status.PASSED:
+                points -= _SURVIVED_COST
+            yield points, Cause(error.problem, _REASONS[error.role])
+
+
+def _series(errors: list[Error]) -> list[list[Error]]:
+    found: list[list[Error]] = []
+    latest: dict[str | None, list[Error]] = {}
+    for error in errors:
+        name = error.rule.name if error.rule else None
+        series = latest.get(name)
+        if series is None or error.problem.first_line - series[-1].problem.end_line > _SERIES_GAP:
+            series = latest[name] = []
+            found.append(series)
+        series.append(error)
+    return found
+
+
+def _distances(failure: Failure) -> dict[int, int]:
+    """For each error's line, how many lines that belong to no error lie between it and the failure."""
+    distances = {}
+    distance, next_line = 0, failure.stop
+    for error in reversed(failure.errors):
+        distance += max(0, next_line - error.problem.end_line - 1)
+        distances[error.problem.line] = distance
+        next_line = error.problem.first_line
+    return distances
+
+
+def _cost(distance: int) -> float:
+    return math.log2(1 + distance / 4)
+
+
+def _last_words(failure: Failure, lines: Lines, problems: Problems) -> Iterator[_Suspect]:
+    output = last_output(lines, problems, failure.start, failure.stop)
+    if output.last:
+        for complaint in output.complaints:
+            points = _COMPLAINT_WORTH - _cost(output.last.line - complaint.line)
+            yield points, Cause(complaint, "a complaint in the failed command's last output")
+        yield _LAST_OUTPUT_WORTH, Cause(output.last, "the failed command's last output")
+    if failure.exit:
+        yield _EXIT_WORTH, Cause(failure.exit, "the command failed without saying why")

@@ -1,0 +1,51 @@
+"""Find the stretches of a failed log in which to look for the cause."""
+
+from typing import NamedTuple
+
+from viewer.problems.problem import Problem, Severity
+from viewer.problems.problems import Problems
+from viewer.problems.rule import Role, Rule
+from viewer.steps import StepTree
+
+_MOST_FAILURES = 3
+_MOST_ERRORS_AT_EACH_END = 300
+
+
+class Error(NamedTuple):
+    problem: Problem
+    rule: Rule | None
+
+    @property
+    def role(self) -> Role:
+        return self.rule.role if self.rule else Role.GENERIC
+
+
+class Failure(NamedTuple):
+    """The output of a command that failed."""
+
+    start: int
+    stop: int
+    errors: list[Error]
+    exit: Problem | None  # the runner's report of it, at `stop`
+
+
+def find_failures(line_count: int, steps: StepTree, problems: Problems) -> list[Failure]:
+    """One for each of the first failed steps at the top of the tree, or else one for the whole log."""
+    tops = list(dict.fromkeys(steps.lineage(number)[0] for number in steps.failed()))[:_MOST_FAILURES]
+    stretches = [(steps[top].line, steps[top].end_line + 1) for top in tops] or [(0, line_count)]
+    return [_failure(problems, start, stop) for start, stop in stretches]
+
+
+def _failure(problems: Problems, start: int, stop: int) -> Failure:
+    errors = _errors(problems, start, stop)
+    for place, error in enumerate(errors):
+        if error.role is Role.EXIT:
+            return Failure(start, error.problem.line, errors[:place], error.problem)
+    return Failure(start, stop, errors, None)
+
+
+def _errors(problems: Problems, start: int, stop: int) -> list[Error]:
+    ranks = range(problems.rank(start, Severity.ERROR), problems.rank(stop, Severity.ERROR))
+    chosen = sorted({*ranks[:_MOST_ERRORS_AT_EACH_END], *ranks[-_MOST_ERRORS_AT_EACH_END:]})
+    found = (problems.nth(rank, Severity.ERROR) for rank in chosen)
+    return [Error(problem, problems.rule_of(problem)) for problem in found]

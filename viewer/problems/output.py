@@ -1,0 +1,64 @@
+"""Read what a command printed last, for when no rule explains its failure."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from viewer.index import Lines
+from viewer.problems.problem import Problem, Severity, statement
+from viewer.problems.problems import Problems
+from viewer.text.prefixes import body
+
+_MOST_LINES = 5000
+_LINES_AT_ONCE = 100
+_LONGEST_BODY = 1000
+_COMPLAINT_REACH = 40
+
+# Words decide nothing elsewhere. Here the command is known to have failed, so they choose among its last lines.
+_COMPLAINT = re.compile(
+    r"(?i)(?<![\w/.=-])(errors?|fail(s|ed|ures?|ing)?|fatal|cannot|can't|couldn't|could not|unable to|not found"
+    r"|no such|invalid|illegal|missing|denied|unexpected|undefined|unknown|unrecognized|unsupported|exceeded|timed out"
+    r"|(does|did|is|was|are) ?n[o']t|not (defined|allowed|supported|met|match)|aborted|exception|mismatch|expected"
+    r"|refused|forbidden|broken|violations?|incorrect|must be|should be)(?![\w/=-]|\.\w)"
+)
+_ALL_CLEAR = re.compile(
+    r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
+)
+_NO_OUTPUT = re.compile(
+    r"\W*$|\s*(\$|\++) |\++[a-z]|\s*(at|from) \S+[:(]|(##)?\[command\]|\S*make(\[\d+\])?: (Leaving|Entering)"
+    r"|(real|user|sys)\s+\d|exit (status|code) \d|info Visit |Cleaning up |Uploading artifacts"
+)
+
+
+class LastOutput(NamedTuple):
+    complaints: list[Problem]  # lines worded like a failure, the last first
+    last: Problem | None
+
+
+def bodies_before(lines: Lines, stop: int, start: int = 0) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, the nearest first, as far as a bounded search finds them."""
+    start = max(start, stop - _MOST_LINES)
+    for end in range(stop, start, -_LINES_AT_ONCE):
+        first = max(start, end - _LINES_AT_ONCE)
+        bodies = [body(text[:_LONGEST_BODY]) for text in lines.texts(first, end)]
+        yield from ((line, text) for line, text in reversed(list(enumerate(bodies, first))) if text.strip())
+
+
+def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> LastOutput:
+    """Among the lines from `start` up to `stop` that belong to no error."""
+    boundary = problems.rules.boundary
+    output = (
+        (line, text)
+        for line, text in bodies_before(lines, stop, start)
+        if not boundary.match(text)
+        and not _NO_OUTPUT.match(text)
+        and not any(problems.between(line, line + 1, Severity.ERROR))
+    )
+    last = list(islice(output, _COMPLAINT_REACH))
+    complaints = [_problem(*each) for each in last if _COMPLAINT.search(each[1]) and not _ALL_CLEAR.search(each[1])]
+    return LastOutput(complaints, _problem(*last[0]) if last else None)
+
+
+def _problem(line: int, text: str) -> Problem:
+    return Problem(line, line, line, Severity.ERROR, statement(text))
