@@ -1,0 +1,70 @@
+"""Choose a lexer for a piece of visible text and say what to colour. Importing this imports Pygments."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Generic, Keyword, Name, Number, String, _TokenType
+
+from viewer.text import lexer
+from viewer.text.prefixes import body_start
+from viewer.text.roles import Highlight, Role
+
+_STOCK_LEXER_COLUMNS = 600  # the shell lexer is slow, and can take more than linear time
+_COMMAND = re.compile(r"(?:\++|\$) (?=\S)|(?:##)?\[command\]")
+_JSON = re.compile(r"\s*\[?\{\s*\"")
+_ROLES = {
+    Comment: Role.DIMMED,
+    Generic.Error: Role.ERROR,
+    Generic.Inserted: Role.ADDED,
+    Generic.Deleted: Role.REMOVED,
+    Generic.Heading: Role.TITLE,
+    Generic.Subheading: Role.INFO,
+    Keyword: Role.KEYWORD,
+    Name.Builtin: Role.KEYWORD,
+    Name.Tag: Role.PATH,
+    Name.Variable: Role.PATH,
+    Number: Role.NUMBER,
+    String: Role.STRING,
+    lexer.Caution: Role.WARNING,
+    lexer.Info: Role.INFO,
+    lexer.Key: Role.DIMMED,
+    lexer.Path: Role.PATH,
+    lexer.Success: Role.SUCCESS,
+    lexer.Url: Role.LINK,
+}
+
+
+@lru_cache(512)
+def highlight(text: str, *, is_diff: bool = False, is_line_start: bool = True) -> tuple[Highlight, ...]:
+    """For a few thousand columns at most: a whole line, or the part of a long one that is on screen."""
+    if not is_line_start:
+        return tuple(_lex("log", text, 0))
+    if is_diff:
+        return tuple(_lex("diff", text + "\n", 0))
+    start = body_start(text)
+    if command := _COMMAND.match(text, start):
+        start = command.end()
+        name = "bash" if len(text) - start <= _STOCK_LEXER_COLUMNS else "log"
+    else:
+        name = "json" if _JSON.match(text, start) else "log"
+    prefix = [Highlight(0, start, Role.DIMMED)] if start else []
+    return (*prefix, *_lex(name, text[start:], start))
+
+
+def _lex(name: str, text: str, column: int) -> Iterator[Highlight]:
+    for start, token, value in _lexer(name).get_tokens_unprocessed(text):
+        if role := _role_of(token):
+            yield Highlight(column + start, column + start + len(value.rstrip("\n")), role)
+
+
+@cache
+def _lexer(name: str) -> Lexer:
+    return lexer.LogLexer() if name == "log" else get_lexer_by_name(name)
+
+
+@cache
+def _role_of(token: _TokenType) -> Role | None:
+    return _ROLES.get(token) or (_role_of(token.parent) if token.parent else None)

@@ -1,0 +1,42 @@
+"""What the view is given to show."""
+
+from typing import NamedTuple
+
+from viewer.index import Lines
+from viewer.index.lines import BlockCache
+from viewer.index.spans import SpanTable
+from viewer.problems import Problems
+from viewer.query import AllRows, Matches, Rows
+from viewer.steps import StepTree
+
+
+class Content(NamedTuple):
+    lines: Lines
+    rows: Rows  # may not reach past `lines`
+    steps: StepTree | None = None
+    problems: Problems | None = None
+    matches: Matches | None = None  # of the find, for the overview strip
+    folded: frozenset[int] = frozenset()  # steps, whose lines `rows` already leaves out
+    marks: frozenset[int] = frozenset()
+    is_filtered: bool = False
+    is_numbered: bool = True  # false for a tail shown ahead of the index, whose lines count from its own start
+
+    def row_near(self, line: int) -> int:
+        """The row that stands for a line: its own, the heading of its fold, or the next that a filter let through."""
+        row = self.rows.row_of(line) if self.is_filtered else self.rows.row_of(line + 1) - 1
+        return max(0, min(row, len(self.rows) - 1))
+
+    def same_line(self, line: int, before: "Content") -> int:
+        """The number that a line of earlier content has here. It differs only where one of the two is a tail."""
+        if (self.is_numbered and before.is_numbered) or not 0 <= line < len(before.lines) or not self.lines:
+            return line
+        return min(self.lines.line_at(before.lines.offset_of(line)), len(self.lines) - 1)
+
+
+class _NoBytes:
+    def read(self, offset: int, size: int) -> bytes:
+        return b""
+
+
+def empty_content() -> Content:
+    return Content(Lines(BlockCache(_NoBytes()), SpanTable(0), (), generation=-1), AllRows(0))

@@ -1,0 +1,76 @@
+"""Read the lines on screen once, with their terminal colours."""
+
+from functools import reduce
+from typing import NamedTuple
+
+from viewer.index import Lines
+from viewer.text.ansi import PLAIN, Run, Style, apply_code, is_reset, style_codes, style_runs
+from viewer.text.visible import hidden_frames, visible_text
+
+HEAD_COLUMNS = 4000  # what is kept of a line; the rest is read a slice at a time
+COLOURED_BYTES = 32 << 10  # how far into a line its colours are read
+CARRY_LINES = 40  # how long a colour that is never reset stays on
+_KEPT_LINES = 2000
+
+
+class SourceLine(NamedTuple):
+    head: str
+    width: int
+    runs: list[Run]
+    frames: list[str]  # the last few that were drawn over
+
+
+class LineReader:
+    def __init__(self, lines: Lines) -> None:
+        self.lines = lines
+        self._read: dict[int, SourceLine] = {}
+        self._codes: dict[int, list[bytes]] = {}
+
+    def move_to(self, lines: Lines) -> None:
+        """Go on with the same log at a later moment. Only its last line can have changed."""
+        if lines.end != self.lines.end:
+            for kept in (self._read, self._codes):
+                kept.pop(len(self.lines) - 1, None)
+        self.lines = lines
+
+    def read(self, line: int) -> SourceLine:
+        if (found := self._read.get(line)) is None:
+            if len(self._read) >= _KEPT_LINES:
+                self._read.clear()
+            found = self._read[line] = self._read_anew(line)
+        return found
+
+    def text(self, line: int, start: int, stop: int) -> str:
+        source = self.read(line)
+        if min(stop, source.width) <= len(source.head):
+            return source.head[start:stop]
+        return "".join(self.lines.pieces(line, start, stop))
+
+    def _read_anew(self, line: int) -> SourceLine:
+        raw = self.lines.raw(line)
+        text = visible_text(raw)
+        span = self.lines.span(self.lines.block_of(line))
+        width = len(text) if span.fragments is None else self.lines.width(line)
+        if span.is_clean and line - span.first_line >= min(line, CARRY_LINES):
+            return SourceLine(text[:HEAD_COLUMNS], width, [], [])
+        redraw = raw.rfind(b"\r", 0, -2) + 1 if len(raw) > COLOURED_BYTES else 0
+        runs = style_runs(raw[redraw : redraw + COLOURED_BYTES], self._carried_style(line))
+        frames = hidden_frames(raw[-COLOURED_BYTES:]) if b"\r" in raw else []
+        return SourceLine(text[:HEAD_COLUMNS], width, runs, [frame[:200] for frame in frames[-3:]])
+
+    def _carried_style(self, line: int) -> Style:
+        pending: list[bytes] = []
+        for earlier in range(line - 1, max(line - CARRY_LINES, 0) - 1, -1):
+            codes = self._codes.get(earlier)
+            for code in reversed(self._codes_of(earlier) if codes is None else codes):
+                pending.append(code)
+                if is_reset(code):
+                    return reduce(apply_code, reversed(pending), PLAIN)
+        return reduce(apply_code, reversed(pending), PLAIN)
+
+    def _codes_of(self, line: int) -> list[bytes]:
+        if len(self._codes) >= _KEPT_LINES:
+            self._codes.clear()
+        raw = b"" if self.lines.is_giant(line) else self.lines.raw(line)
+        codes = self._codes[line] = style_codes(raw[-COLOURED_BYTES:])[-16:]
+        return codes

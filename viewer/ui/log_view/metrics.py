@@ -1,0 +1,35 @@
+"""The log's font, and the sizes in pixels that follow from it."""
+
+import math
+
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
+
+_LEADING = 1.2
+_SAMPLE = "0" * 64  # Qt rounds widths to 1/64 of a pixel
+_SMALLEST_DEFAULT_POINTS = 10
+
+
+def default_log_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPointSize(max(font.pointSize(), _SMALLEST_DEFAULT_POINTS))
+    return font
+
+
+class Metrics:
+    def __init__(self, font: QFont) -> None:
+        self.font = QFont(font)
+        self.font.setKerning(False)
+        self.label_font = QFont()  # for what the view adds, so that it is not taken for the log's own text
+        if font.pointSizeF() > 0:
+            self.label_font.setPointSizeF(font.pointSizeF() * 0.9)
+        self.label_metrics = QFontMetricsF(self.label_font)
+        sizes = QFontMetricsF(self.font)
+        self.char_width = max(1.0, sizes.horizontalAdvance(_SAMPLE) / len(_SAMPLE))
+        self.row_height = max(1, math.ceil(sizes.height() * _LEADING))
+        self.baseline = round((self.row_height - sizes.height()) / 2 + sizes.ascent())
+        self.icon_size = max(2, round(self.row_height * 0.375) * 2)
+        self.padding = max(2, round(self.char_width * 0.75))
+
+    def label_width(self, text: str) -> int:
+        return math.ceil(self.label_metrics.horizontalAdvance(text))

@@ -1,0 +1,153 @@
+"""The mouse on the log: clicks, selecting by drag, the wheel and hints."""
+
+import html
+
+from PySide6.QtCore import QElapsedTimer, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from viewer.text.controls import defuse
+from viewer.ui.log_view.cursor import Unit
+from viewer.ui.log_view.navigator import Navigator
+from viewer.ui.log_view.targets import Kind, reference_at, target_at
+
+_WHEEL_NOTCH = 120
+_AUTO_SCROLL_MILLISECONDS = 16
+_CONTROL = Qt.KeyboardModifier.ControlModifier
+_SHIFT = Qt.KeyboardModifier.ShiftModifier
+_SHAPES = {
+    Kind.TEXT: Qt.CursorShape.IBeamCursor,
+    Kind.NUMBER: Qt.CursorShape.ArrowCursor,
+    Kind.NOTHING: Qt.CursorShape.ArrowCursor,
+}
+
+
+class Mouse(QObject):
+    moved = Signal()  # the view, the current line or the selection
+    target_clicked = Signal(object)
+    reference_clicked = Signal(object)
+    zoomed = Signal(int)
+
+    def __init__(self, navigator: Navigator, parent: QObject) -> None:
+        super().__init__(parent)
+        self._navigator = navigator
+        self._x = self._y = 0
+        self._since_double_click = QElapsedTimer()
+        self._zoom_angle = 0
+        self._unscrolled = 0.0  # the part of a pixel that a fine wheel has left over
+        self._auto_scroll = QTimer(self, interval=_AUTO_SCROLL_MILLISECONDS)
+        self._auto_scroll.timeout.connect(self._scroll_towards_pointer)
+
+    def press(self, event: QMouseEvent, *, is_double: bool = False) -> None:
+        navigator, screen = self._navigator, self._navigator.screen
+        x, y = _point(event)
+        is_triple = self._is_third_click(x, y)
+        self._x, self._y = x, y
+        target = target_at(screen, x, y)
+        if event.button() == Qt.MouseButton.RightButton and navigator.cursor.selection is None:
+            self._put_cursor()
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if event.modifiers() & _CONTROL and (reference := reference_at(screen, x, y)):
+            if not is_double:
+                self.reference_clicked.emit(reference)
+        elif target.kind in (Kind.TEXT, Kind.NUMBER):
+            unit = Unit.LINE if is_triple or target.kind is Kind.NUMBER else Unit.WORD if is_double else Unit.CHARACTER
+            if unit is Unit.WORD:
+                self._since_double_click.start()
+            navigator.is_held = True
+            self._select(None if event.modifiers() & _SHIFT else unit)
+        else:
+            if target.kind in (Kind.FOLD, Kind.GAP):
+                self._put_cursor()  # which keeps the row under the pointer when the rows change
+            self.target_clicked.emit(target)
+
+    def drag(self, event: QMouseEvent) -> None:
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            self.release()
+        elif self._navigator.is_held:
+            self._x, self._y = _point(event)
+            self._select(None)
+            if not self._auto_scroll.isActive():
+                self._auto_scroll.start()
+
+    def release(self) -> None:
+        self._navigator.is_held = False
+        self._auto_scroll.stop()
+
+    def turn_wheel(self, event: QWheelEvent) -> None:
+        if event.modifiers() & _CONTROL:
+            self._zoom_angle += event.angleDelta().y()
+            if steps := int(self._zoom_angle / _WHEEL_NOTCH):
+                self._zoom_angle -= steps * _WHEEL_NOTCH
+                self.zoomed.emit(steps)
+            return
+        per_angle = QApplication.wheelScrollLines() * self._navigator.screen.look.metrics.row_height / _WHEEL_NOTCH
+        delta, scale = (event.angleDelta(), per_angle) if event.pixelDelta().isNull() else (event.pixelDelta(), 1.0)
+        across, down = -delta.x() * scale, -delta.y() * scale
+        if event.modifiers() & _SHIFT and not across:
+            across, down = down, 0
+        down += self._unscrolled
+        self._unscrolled = down - round(down)
+        self._scroll(across, round(down))
+
+    def shape_at(self, event: QMouseEvent) -> Qt.CursorShape:
+        screen = self._navigator.screen
+        if self._navigator.is_held:
+            return Qt.CursorShape.IBeamCursor
+        if event.modifiers() & _CONTROL and reference_at(screen, *_point(event)):
+            return Qt.CursorShape.PointingHandCursor
+        return _SHAPES.get(target_at(screen, *_point(event)).kind, Qt.CursorShape.PointingHandCursor)
+
+    def hint_at(self, point: QPoint) -> str:
+        """As markup, since a tooltip would otherwise guess whether the log's text is some."""
+        screen = self._navigator.screen
+        reference = reference_at(screen, point.x(), point.y())
+        hint = f"Ctrl+click to open {reference}" if reference else target_at(screen, point.x(), point.y()).hint
+        return f'<p style="white-space:pre">{html.escape(defuse(hint[:300]))}</p>' if hint else ""
+
+    def _is_third_click(self, x: int, y: int) -> bool:
+        timer = self._since_double_click
+        is_soon = timer.isValid() and timer.elapsed() < QApplication.doubleClickInterval()
+        timer.invalidate()
+        return is_soon and abs(x - self._x) + abs(y - self._y) < QApplication.startDragDistance()
+
+    def _put_cursor(self) -> None:
+        if place := self._navigator.screen.place_at(self._x, self._y):
+            self._navigator.cursor.put(place)
+            self._navigator.settle()
+            self.moved.emit()
+
+    def _select(self, unit: Unit | None) -> None:
+        """Begin a selection by `unit`, or else extend the one there is."""
+        screen, cursor = self._navigator.screen, self._navigator.cursor
+        x, y = min(max(self._x, screen.text_left), screen.width), min(max(self._y, 0), screen.height - 1)
+        if place := screen.place_at(x, y, is_between=(unit or cursor.unit) is Unit.CHARACTER):
+            if unit is None:
+                cursor.extend(screen.content.lines, place)
+            else:
+                cursor.begin(screen.content.lines, place, unit)
+            self._navigator.settle()
+            self.moved.emit()
+
+    def _scroll_towards_pointer(self) -> None:
+        screen = self._navigator.screen
+        across = self._x - min(max(self._x, screen.text_left), screen.width - screen.look.metrics.padding)
+        down = self._y - min(max(self._y, screen.bar_height), screen.height - screen.look.metrics.padding)
+        if across or down:
+            self._scroll(across / 2, min(max(down, -screen.height), screen.height))
+
+    def _scroll(self, across: float, down: int) -> None:
+        if across:
+            self._navigator.scroll_sideways_by(across)
+        if down:
+            self._navigator.scroll_by(down)
+        if self._navigator.is_held:
+            self._select(None)
+        else:
+            self.moved.emit()
+
+
+def _point(event: QMouseEvent) -> tuple[int, int]:
+    position = event.position()
+    return round(position.x()), round(position.y())

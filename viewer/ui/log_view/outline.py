@@ -1,0 +1,96 @@
+"""What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from viewer.problems import Severity
+from viewer.steps import Status, Step
+from viewer.ui.log_view.content import Content
+
+_KEPT_LINES = 2000
+_NEAR_LINES = 50  # lines this close together are asked about at once
+
+
+class Heading(NamedTuple):
+    """The step that a line begins. Of several, the outermost folded one, or else the outermost."""
+
+    number: int
+    step: Step
+    is_folded: bool
+    titles: tuple[str, ...]  # of all that begin there
+
+    @property
+    def can_fold(self) -> bool:
+        return self.step.end_line > self.step.line
+
+
+class Trouble(NamedTuple):
+    """A line's part in a problem."""
+
+    severity: Severity
+    is_stated_here: bool
+    is_survived: bool  # its step passed all the same
+
+
+class Outline:
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        self._headings: dict[int, Heading | None] = {}
+        self._troubles: dict[int, Trouble | None] = {}
+        self._counts: dict[int, tuple[int, int]] = {}
+
+    def heading(self, line: int) -> Heading | None:
+        if line not in self._headings:
+            if len(self._headings) > _KEPT_LINES:
+                self._headings.clear()
+            self._headings[line] = self._find_heading(line)
+        return self._headings[line]
+
+    def troubles(self, lines: Sequence[int]) -> list[Trouble | None]:
+        """For lines in ascending order."""
+        if len(self._troubles) > _KEPT_LINES:
+            self._troubles.clear()
+        for line in lines:
+            if line not in self._troubles:
+                self._find_troubles([near for near in lines if line <= near < line + _NEAR_LINES])
+        return [self._troubles[line] for line in lines]
+
+    def problem_counts(self, heading: Heading) -> tuple[int, int]:
+        """The errors and the warnings in a step."""
+        problems = self.content.problems
+        if problems is None:
+            return 0, 0
+        if heading.number not in self._counts:
+            start, stop = heading.step.line, heading.step.end_line + 1
+            counts = problems.count(Severity.ERROR, start, stop), problems.count(Severity.WARNING, start, stop)
+            self._counts[heading.number] = counts
+        return self._counts[heading.number]
+
+    def path(self, line: int) -> list[Step]:
+        steps = self.content.steps
+        return [steps[number] for number in steps.path(line)] if steps else []
+
+    def gap_before(self, row: int) -> tuple[int, int] | None:
+        """The first and the last line that a filter left out above a row, which may be one past the last."""
+        rows = self.content.rows
+        first = rows.line_at(row - 1) + 1 if row else 0
+        stop = rows.line_at(row) if row < len(rows) else len(self.content.lines)
+        return (first, stop - 1) if self.content.is_filtered and first < stop else None
+
+    def _find_heading(self, line: int) -> Heading | None:
+        steps = self.content.steps
+        if steps is None or not (numbers := steps.starting_at(line)):
+            return None
+        folded = [] if self.content.is_filtered else [each for each in numbers if each in self.content.folded]
+        number = (folded or numbers)[0]
+        return Heading(number, steps[number], bool(folded), tuple(steps[each].title for each in numbers[:8]))
+
+    def _find_troubles(self, lines: list[int]) -> None:
+        self._troubles.update(dict.fromkeys(lines))
+        if self.content.problems is None:
+            return
+        for stated, first, last, severity in self.content.problems.ranges(lines[0], lines[-1] + 1).tolist():
+            if shown := [line for line in lines if first <= line <= last]:
+                is_survived = any(step.status is Status.PASSED for step in self.path(stated))
+                for line in shown:
+                    self._troubles[line] = Trouble(Severity(severity), line == stated, is_survived)

@@ -1,0 +1,128 @@
+"""The strip beside the scroll bar that maps errors, warnings, matches and marks over the whole log."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from viewer.problems import Severity
+from viewer.ui.log_view.content import Content
+from viewer.ui.log_view.look import Look
+
+WIDTH = 14
+_BIN_HEIGHT = 3
+_SNAP_PIXELS = 5
+_REDRAW_MILLISECONDS = 250  # counting a huge log's problems is too much for every update
+
+
+class OverviewStrip(QWidget):
+    """Problems take its left half, and matches and marks its right, so that colour alone need not tell them apart."""
+
+    clicked = Signal(object)
+
+    def __init__(self, look: Look, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._look = look
+        self._content: Content | None = None
+        self._in_view = (0, 0)
+        self._picture: QPixmap | None = None
+        self._is_stale = False
+        self._pause = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)
+        self._pause.timeout.connect(self._redraw_if_stale)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAccessibleName("Overview of errors, warnings, matches and marks")
+
+    def set_content(self, content: Content) -> None:
+        self._content, self._is_stale = content, True
+        if not self._pause.isActive():
+            self._redraw_if_stale()
+
+    def set_lines_in_view(self, first: int, stop: int) -> None:
+        if (first, stop) != self._in_view:
+            self._in_view = first, stop
+            self.update()
+
+    def redraw(self) -> None:
+        self._picture = None
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._picture = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._picture is None or self._picture.devicePixelRatio() != self.devicePixelRatioF():
+            self._picture = self._draw_picture()
+        theme, count = self._look.theme, self._line_count()
+        with QPainter(self) as painter:
+            painter.fillRect(0, 0, WIDTH, self.height(), theme.background)
+            if count and self._in_view != (0, count):
+                top, bottom = (line * self.height() // count for line in self._in_view)
+                painter.fillRect(0, min(top, self.height() - 2), WIDTH, max(2, bottom - top), theme.current_line)
+            painter.fillRect(0, 0, 1, self.height(), theme.border)
+            painter.drawPixmap(0, 0, self._picture)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton and (count := self._line_count()):
+            y = event.position().y()
+            first, line, last = (
+                min(max(int((y + shift) * count / self.height()), 0), count - 1)
+                for shift in (-_SNAP_PIXELS, 0, _SNAP_PIXELS)
+            )
+            self.clicked.emit(next((each for each in self._landmarks(line) if first <= each <= last), line))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def _line_count(self) -> int:
+        return len(self._content.lines) if self._content and self._content.is_numbered else 0
+
+    def _redraw_if_stale(self) -> None:
+        if self._is_stale:
+            self._is_stale = False
+            self._pause.start()
+            self.redraw()
+
+    def _landmarks(self, line: int) -> Iterator[int]:
+        """The nearest line of each kind, the weightiest kind first."""
+        if (content := self._content) is None:
+            return
+        kinds: list[list[int]] = [list(content.marks)]
+        if (matches := content.matches) is not None:
+            kinds.append([matches.nth(n) for n in _around(matches.rank(line), matches.match_count)])
+        if (problems := content.problems) is not None:
+            for place, severity in ((0, Severity.ERROR), (len(kinds) + 1, Severity.WARNING)):
+                ranks = _around(problems.rank(line, severity), problems.count(severity))
+                kinds.insert(place, [problems.nth(n, severity).line for n in ranks])
+        yield from (min(lines, key=lambda each: abs(each - line)) for lines in kinds if lines)
+
+    def _draw_picture(self) -> QPixmap:
+        picture = QPixmap(self.size() * self.devicePixelRatioF())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(Qt.GlobalColor.transparent)
+        if bins := min(self.height() // _BIN_HEIGHT, self._line_count()):
+            with QPainter(picture) as painter:
+                for counts, left, width, colour in self._lanes(bins):
+                    edges = np.flatnonzero(np.diff(counts > 0, prepend=False, append=False)) * self.height() // bins
+                    for top, bottom in edges.reshape(-1, 2).tolist():
+                        painter.fillRect(left, top, width, bottom - top, colour)
+        return picture
+
+    def _lanes(self, bins: int) -> Iterator[tuple[NDArray[np.int64], int, int, QColor]]:
+        if (content := self._content) is None:
+            return
+        theme, count = self._look.theme, len(content.lines)
+        if content.problems is not None:
+            yield content.problems.density(Severity.WARNING, bins), 3, 4, theme.warning
+            yield content.problems.density(Severity.ERROR, bins), 1, 7, theme.error
+        if content.matches is not None:
+            yield content.matches.density(bins), 9, 4, theme.accent
+        marked = np.array([line * bins // count for line in content.marks if line < count], np.int64)
+        yield np.bincount(marked, minlength=bins), 8, 6, theme.mark
+
+
+def _around(rank: int, count: int) -> range:
+    return range(max(0, rank - 1), min(rank + 1, count))

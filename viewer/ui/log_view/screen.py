@@ -1,0 +1,145 @@
+"""What is where on screen, for one log: the scroll position, and the pieces that it brings into view."""
+
+import math
+from typing import NamedTuple
+
+from viewer.ui.log_view.content import Content
+from viewer.ui.log_view.cursor import Place
+from viewer.ui.log_view.look import Look
+from viewer.ui.log_view.outline import Outline
+from viewer.ui.log_view.piece import Piece
+from viewer.ui.log_view.scrolling import Position, Scroller
+from viewer.ui.log_view.typesetter import Typesetter
+
+_LEAST_DIGITS = 4
+_FETCHED_ROWS = 64
+_KEPT_ROWS = 4096
+
+
+class Placed(NamedTuple):
+    row: int
+    line: int
+    piece: Piece
+    x: float  # in the viewport
+    y: int
+    is_first: bool = True  # of the parts of its line
+
+
+class Screen:
+    """From the left: signs, line numbers, handles for folds and gaps, then text."""
+
+    def __init__(self, content: Content, look: Look, width: int, height: int) -> None:
+        self.look = look
+        self.typesetter = Typesetter(content, look)
+        self.position = Position()
+        self.x = 0.0
+        self._row_lines: dict[int, int] = {}
+        self._placed: list[Placed] | None = None
+        self.resize(width, height)
+
+    @property
+    def outline(self) -> Outline:
+        return self.typesetter.outline
+
+    @property
+    def content(self) -> Content:
+        return self.typesetter.outline.content
+
+    def move_to(self, content: Content) -> None:
+        """Like `resize`, this leaves the position at the start, for the caller to restore."""
+        self.typesetter.move_to(content)
+        self._row_lines.clear()
+        self.resize(self.width, self.height)
+
+    def resize(self, width: int, height: int) -> None:
+        metrics, content = self.look.metrics, self.content
+        self.width, self.height = width, height
+        self.row_count = len(content.rows)
+        self.digits = max(_LEAST_DIGITS, len(str(len(content.lines))))
+        self.numbers_left = metrics.icon_size + metrics.padding + metrics.padding // 2
+        self.handles_left = self.numbers_left + math.ceil(self.digits * metrics.char_width)
+        self.text_left = self.handles_left + metrics.icon_size + 2 * metrics.padding
+        self.text_width = max(1, width - self.text_left - metrics.padding)
+        # The path bar lies over the text, which can scroll clear of it, except for a filter's first row.
+        self.bar_height = metrics.row_height + metrics.padding if content.steps else 0
+        self.top = self.bar_height if content.is_filtered else 0
+        self.page_height = max(1, (height - self.bar_height) // metrics.row_height - 1) * metrics.row_height
+        self.typesetter.set_width(self.text_width)
+        self.scroller = Scroller(self, max(1, height - self.top), metrics.row_height)
+        self.scroll_to(Position())
+
+    def scroll_to(self, position: Position) -> None:
+        self.position, self._placed = position, None
+
+    def scroll_sideways_to(self, x: float) -> None:
+        self.x, self._placed = 0.0 if self.look.is_wrapped else max(0.0, x), None
+
+    def put_at(self, place: Place, y: int) -> None:
+        """Scroll so that the strip which holds a place, or stands for it, has its top at `y`."""
+        if not self.row_count:
+            return
+        row, part, offset = self.content.row_near(place[0]), 0, 0
+        if self.look.is_wrapped and self.line_at(row) == place[0]:
+            part = self.typesetter.part_of(*place)
+            offset = self.typesetter.wrapped(place[0], part).point_of(place[1])[1]
+        self.scroll_to(self.scroller.moved(Position(row, part), offset - (y - self.top)))
+
+    def placed(self) -> list[Placed]:
+        if self._placed is None:
+            self._placed = [self._place(*each) for each in self.scroller.visible(self.position)]
+        return self._placed
+
+    def placed_near(self, y: int) -> Placed | None:
+        placed = self.placed()
+        return next((each for each in placed if y < each.y + each.piece.height), placed[-1] if placed else None)
+
+    def place_at(self, x: float, y: int, *, is_between: bool = True) -> Place | None:
+        if (each := self.placed_near(y)) is None:
+            return None
+        return each.line, each.piece.column_at(x - each.x, y - each.y, is_between=is_between)
+
+    def point_of(self, place: Place) -> tuple[float, int] | None:
+        """Where a place is drawn, if the piece that holds it is in view. For a hidden line, its stand-in."""
+        row = self.content.row_near(place[0])
+        for each in self.placed():
+            if each.row == row:
+                shown, column = each.piece.shown, place[1] if each.line == place[0] else 0
+                is_inside = shown.start <= column and (column < shown.stop or each.piece.is_line_end)
+                if is_inside or not self.look.is_wrapped:
+                    x, y = each.piece.point_of(column)
+                    return each.x + x, each.y + y
+        return None
+
+    def sideways_limit(self) -> float:
+        """How far the widest line in view lets the view scroll."""
+        if self.look.is_wrapped:
+            return 0.0
+        char_width = self.look.metrics.char_width
+        rights = (
+            each.x + each.piece.width + (each.piece.wording.source.width - each.piece.shown.stop) * char_width
+            for each in self.placed()
+        )
+        return max(0.0, self.x + max(rights, default=0.0) - self.text_left - self.text_width)
+
+    def line_at(self, row: int) -> int:
+        if row not in self._row_lines:
+            if len(self._row_lines) > _KEPT_ROWS:
+                self._row_lines.clear()
+            first = row - row % _FETCHED_ROWS
+            self._row_lines.update(enumerate(self.content.rows.lines(first, first + _FETCHED_ROWS), first))
+        return self._row_lines[row]
+
+    def part_count(self, row: int) -> int:
+        return self.typesetter.part_count(self.line_at(row)) if self.look.is_wrapped else 1
+
+    def height_of(self, row: int, part: int) -> int:
+        if self.look.is_wrapped:
+            return self.typesetter.wrapped(self.line_at(row), part).height
+        return self.look.metrics.row_height
+
+    def _place(self, row: int, part: int, y: int) -> Placed:
+        line = self.line_at(row)
+        if self.look.is_wrapped:
+            return Placed(row, line, self.typesetter.wrapped(line, part), self.text_left, self.top + y, not part)
+        piece, x = self.typesetter.sideways(line, self.x)
+        return Placed(row, line, piece, self.text_left + x, self.top + y)

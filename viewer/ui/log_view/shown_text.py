@@ -1,0 +1,68 @@
+"""Text as it is on screen, and the one place that converts between its UTF-16 indexes and the log's columns."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from viewer.text.controls import defuse
+from viewer.text.roles import Role
+
+_LAST_SINGLE_UNIT = "\uffff"
+
+
+class Edit(NamedTuple):
+    """Some columns, shown as other text or not at all."""
+
+    start: int
+    end: int
+    text: str = ""
+    role: Role = Role.DIMMED
+
+    @property
+    def shrinkage(self) -> int:
+        return self.end - self.start - len(self.text)
+
+
+class ShownText:
+    def __init__(self, text: str, start: int = 0, edits: Sequence[Edit] = ()) -> None:
+        """`text` begins at the column `start`. The edits lie inside it, in order, and do not overlap."""
+        self.start = start
+        self.stop = start + len(text)
+        self._edits = edits
+        for edit in reversed(edits):
+            text = text[: edit.start - start] + edit.text + text[edit.end - start :]
+        self.text = defuse(text)
+        has_pairs = not text.isascii() and max(text) > _LAST_SINGLE_UNIT
+        self._pairs = [at for at, character in enumerate(text) if character > _LAST_SINGLE_UNIT] if has_pairs else []
+        self.length = len(text) + len(self._pairs)
+
+    def index_of(self, column: int) -> int:
+        """A hidden column is taken to be after what stands in for it."""
+        column = min(max(column, self.start), self.stop)
+        at = column - self.start
+        for edit in self._edits:
+            if column <= edit.start:
+                break
+            at += len(edit.text) - (min(column, edit.end) - edit.start)
+        return at + bisect_left(self._pairs, at) if self._pairs else at
+
+    def column_at(self, index: int) -> int:
+        """Columns that are merely hidden are passed over, so that a selection never starts with unseen text."""
+        pairs = bisect_left(range(len(self._pairs)), index, key=lambda number: self._pairs[number] + number)
+        column = self.start + index - pairs
+        for edit in self._edits:
+            if column < edit.start or (column == edit.start and edit.text):
+                break
+            column = max(column + edit.shrinkage, edit.end)
+        return min(column, self.stop)
+
+    def stand_ins(self) -> list[tuple[int, int, Role]]:
+        """The indexes of the text that the edits put in, with its role."""
+        found = []
+        shift = self.start
+        for edit in self._edits:
+            if edit.text:
+                start, end = edit.start - shift, edit.start - shift + len(edit.text)
+                found.append((start + bisect_left(self._pairs, start), end + bisect_left(self._pairs, end), edit.role))
+            shift += edit.shrinkage
+        return found

@@ -1,0 +1,62 @@
+"""Paint what stands at the right end of a row: a step's problems, size and time, or the sign of hidden frames."""
+
+from PySide6.QtGui import QColor
+
+from viewer.steps import Status
+from viewer.text.units import count_of, format_duration
+from viewer.ui.log_view.canvas import Canvas
+from viewer.ui.log_view.outline import Heading
+from viewer.ui.log_view.screen import Placed, Screen
+
+_WIDEST_TIME = "00m 00s"
+_WIDEST_SIZE = "00,000 lines"
+
+
+def frames_sign_left(screen: Screen) -> int:
+    return screen.width - screen.look.metrics.icon_size - 2 * screen.look.metrics.padding
+
+
+def duration_label(screen: Screen, seconds: float | None, status: Status) -> str:
+    if seconds is None:
+        return ""
+    return format_duration(seconds + screen.look.running_seconds if status is Status.RUNNING else seconds)
+
+
+def paint_summary(canvas: Canvas, each: Placed, background: QColor) -> None:
+    screen, metrics = canvas.screen, canvas.metrics
+    if not each.is_first:
+        return
+    if heading := screen.outline.heading(each.line):
+        labels = _labels(canvas, heading)
+        left = screen.width - sum(width + 2 * metrics.padding for _, _, width in labels)
+        if screen.look.is_wrapped and not heading.is_folded and each.x + each.piece.width > left:
+            return  # wrapped text cannot be scrolled out from under it
+        if labels:
+            left -= metrics.padding
+            canvas.painter.fillRect(left, each.y, screen.width - left, metrics.row_height, background)
+        right = screen.width
+        for text, colour, width in labels:
+            right -= 2 * metrics.padding
+            canvas.label(text, right - metrics.label_width(text), each.y, colour)
+            right -= width
+    else:
+        left = frames_sign_left(screen)
+        canvas.painter.fillRect(left, each.y, screen.width - left, metrics.row_height, background)
+        canvas.icon("frames", left + metrics.padding, each.y)
+
+
+def _labels(canvas: Canvas, heading: Heading) -> list[tuple[str, QColor, int]]:
+    """From the right, each with the width that lines it up with those of other steps."""
+    theme, step, width_of = canvas.theme, heading.step, canvas.metrics.label_width
+    labels = []
+    if time := duration_label(canvas.screen, step.seconds, step.status):
+        labels.append((time, theme.dimmed, max(width_of(time), width_of(_WIDEST_TIME))))
+    if heading.is_folded:
+        size = count_of(step.end_line - step.line, "line")
+        labels.append((size, theme.dimmed, max(width_of(size), width_of(_WIDEST_SIZE))))
+        errors, warnings = canvas.screen.outline.problem_counts(heading)
+        for count, noun, colour in ((warnings, "warning", theme.warning), (errors, "error", theme.error)):
+            if count:
+                text = count_of(count, noun)
+                labels.append((text, theme.dimmed if step.status is Status.PASSED else colour, width_of(text)))
+    return labels

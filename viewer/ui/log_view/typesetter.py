@@ -1,0 +1,149 @@
+"""Lay out the lines on screen and keep them. A long line is only ever laid out a slice at a time."""
+
+from collections import OrderedDict
+
+from PySide6.QtGui import QTextOption
+
+from viewer.ui.log_view.content import Content
+from viewer.ui.log_view.line_reader import HEAD_COLUMNS, LineReader
+from viewer.ui.log_view.look import Look
+from viewer.ui.log_view.outline import Outline
+from viewer.ui.log_view.piece import Piece, text_option
+from viewer.ui.log_view.rewording import EDITED_COLUMNS, Reworder, Wording
+from viewer.ui.log_view.shown_text import ShownText
+
+_SLICE_STEP = 256  # sideways scrolling lays out a new slice this often
+_PLAIN_SCROLL_COLUMNS = 48  # see `sideways`
+_PART_STRIPS = 16  # the strips in one part of a long wrapped line
+_CONTEXT_COLUMNS = 200  # so that a match or a string that starts outside a slice is still seen
+_KEPT_COLUMNS = 120_000
+_PIECE_COST = 100  # in columns
+_KEPT_WORDINGS = 1000
+_UNBOUNDED_WIDTH = 4e6
+
+
+class Typesetter:
+    """For one log, from its start."""
+
+    def __init__(self, content: Content, look: Look) -> None:
+        self.outline = Outline(content)
+        self.reader = LineReader(content.lines)
+        self._look = look
+        self._reworder = Reworder(self.reader, look.search)
+        self._wordings: dict[int, Wording] = {}
+        self._checked: set[int] = set()  # the wordings that are known to hold for this content
+        self._pieces: OrderedDict[tuple[int, int], Piece] = OrderedDict()
+        self._kept_columns = 0
+        self._width = 0
+        self.restyle()
+
+    def move_to(self, content: Content) -> None:
+        before = self.outline.content
+        self.outline = Outline(content)
+        self.reader.move_to(content.lines)
+        self._checked.clear()
+        if _format_of(content) != _format_of(before):
+            self.restyle()
+
+    def restyle(self) -> None:
+        """Call this after any change to the look."""
+        self._wordings.clear()
+        self._checked.clear()
+        self._look.styler.is_diff = _format_of(self.outline.content) == "diff"
+        self._options = {mode: text_option(self._look.metrics, mode) for mode in QTextOption.WrapMode}
+        self._lay_out_anew()
+
+    def set_width(self, width: int) -> None:
+        if width != self._width:
+            self._width = width
+            self._lay_out_anew()
+
+    def part_count(self, line: int) -> int:
+        return self.part_of(line, self.wording(line).source.width - 1) + 1
+
+    def part_of(self, line: int, column: int) -> int:
+        wording = self.wording(line)
+        if not self._look.is_wrapped or wording.source.width <= HEAD_COLUMNS:
+            return 0
+        return max(0, min(column, wording.source.width - 1) - wording.shrinkage) // self._part_columns
+
+    def wrapped(self, line: int, part: int) -> Piece:
+        wording = self.wording(line)
+        if wording.source.width <= HEAD_COLUMNS:
+            return self._piece(line, 0, HEAD_COLUMNS, QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        stop = (part + 1) * self._part_columns + wording.shrinkage
+        return self._piece(line, stop - self._part_columns if part else 0, stop, QTextOption.WrapMode.WrapAnywhere)
+
+    def sideways(self, line: int, x: float) -> tuple[Piece, float]:
+        """The slice of an unwrapped line that shows when the view is scrolled by `x`, and where to draw it.
+
+        Nobody can know how wide the unread start of a long line is. So, past its first columns, `x` counts
+        characters: whichever of them it names is put at the left edge.
+        """
+        wording = self.wording(line)
+        columns, within = divmod(x, self._look.metrics.char_width)
+        column = int(columns) + wording.shrinkage
+        if wording.source.width <= self._slice_columns or column < wording.edited_columns + _PLAIN_SCROLL_COLUMNS:
+            return self._piece(line, 0, self._slice_columns, QTextOption.WrapMode.NoWrap), -x
+        beyond = max(0, column - wording.source.width)
+        column -= beyond
+        start = max(column - column % _SLICE_STEP, wording.edited_columns)
+        stop = start + _SLICE_STEP + self._columns if start else self._slice_columns
+        piece = self._piece(line, start, stop, QTextOption.WrapMode.NoWrap)
+        return piece, -piece.point_of(column)[0] - within - beyond * self._look.metrics.char_width
+
+    def x_of(self, line: int, column: int) -> float:
+        """How far to scroll sideways to bring a column to the left edge."""
+        wording = self.wording(line)
+        if wording.source.width <= self._slice_columns or column < wording.edited_columns + _PLAIN_SCROLL_COLUMNS:
+            return self.sideways(line, 0)[0].point_of(column)[0]
+        return (column - wording.shrinkage) * self._look.metrics.char_width
+
+    def wording(self, line: int) -> Wording:
+        if line in self._checked:
+            return self._wordings[line]
+        if len(self._wordings) >= _KEPT_WORDINGS:
+            self._wordings.clear()
+            self._checked.clear()
+        heading = self.outline.heading(line)
+        titles = heading.titles if heading else ()
+        known = self._wordings.get(line)
+        if known is None or known.titles != titles or known.source is not self.reader.read(line):
+            steps = self.outline.content.steps
+            self._wordings[line] = self._reworder.word(line, steps, titles, self._look.timestamp_mode)
+        self._checked.add(line)
+        return self._wordings[line]
+
+    def _lay_out_anew(self) -> None:
+        self._pieces.clear()
+        self._kept_columns = 0
+        self._columns = max(1, int(self._width / self._look.metrics.char_width))
+        self._part_columns = self._columns * max(_PART_STRIPS, 2 * EDITED_COLUMNS // self._columns + 1)
+        self._slice_columns = EDITED_COLUMNS + _PLAIN_SCROLL_COLUMNS + self._columns + 1
+
+    def _piece(self, line: int, start: int, stop: int, wrap_mode: QTextOption.WrapMode) -> Piece:
+        wording = self.wording(line)
+        if (piece := self._pieces.get((line, start))) is not None:
+            if piece.wording is wording:
+                self._pieces.move_to_end((line, start))
+                return piece
+            self._kept_columns -= _cost(self._pieces.pop((line, start)))
+        column = max(0, start - _CONTEXT_COLUMNS)
+        text = self.reader.text(line, column, stop + _CONTEXT_COLUMNS)
+        shown = ShownText(text[start - column : stop - column], start, () if start else wording.edits)
+        styling = self._look.styler.style(wording, shown, text, column)
+        metrics = self._look.metrics
+        width = (self._columns + 0.5) * metrics.char_width if self._look.is_wrapped else _UNBOUNDED_WIDTH
+        piece = self._pieces[line, start] = Piece(wording, shown, styling, metrics, self._options[wrap_mode], width)
+        self._kept_columns += _cost(piece)
+        while self._kept_columns > _KEPT_COLUMNS:
+            self._kept_columns -= _cost(self._pieces.popitem(last=False)[1])
+        return piece
+
+
+def _cost(piece: Piece) -> int:
+    return piece.shown.length + _PIECE_COST
+
+
+def _format_of(content: Content) -> str | None:
+    return None if content.steps is None else content.steps.format
