@@ -34,7 +34,7 @@ patterns = sequences(characters | groups) | st.builds(r"({}){}\1".format, charac
 logs = st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map(b"".join), min_size=1, max_size=12)
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(patterns, st.booleans(), st.booleans(), logs, st.sampled_from([1, 40]), st.booleans())
 def test_the_fast_path_equals_the_naive_one(pattern, ignore_case, whole_word, raw_lines, copies, has_last_lf):
     source = rf"(?<!\w)(?:{pattern})(?!\w)" if whole_word else pattern

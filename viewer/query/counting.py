@@ -1,6 +1,6 @@
 """Count matching lines in one pass, with no index."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 import numpy as np
@@ -10,9 +10,8 @@ from viewer.index.cutting import block_end
 from viewer.index.giant import GiantLine
 from viewer.index.workers import map_in_order
 from viewer.query.filter import Filter
-from viewer.query.patterns import bits
 from viewer.query.patterns.text_block import TextBlock
-from viewer.query.terms import Siftings, Terms
+from viewer.query.terms import Terms
 from viewer.source import Source
 from viewer.text.visible import visible_lines, visible_text
 
@@ -30,21 +29,20 @@ def count_matches(source: Source, filter: Filter, limits: Limits = _USUAL_LIMITS
     while source.poll().pending is not None:
         pass
 
-    def sift(part: range | GiantLine) -> tuple[TextBlock, Siftings] | GiantLine:
+    def count_or_defer(part: range | GiantLine) -> int | Callable[[], int]:
         if isinstance(part, GiantLine):
-            return part
+            pieces = (visible_text(source.read(piece.offset, piece.size)) for piece in part.fragments)
+            return lambda: any(terms.decide_long_line(pieces))
         block = _text_block(source.read(part.start, len(part)))
-        return block, terms.sift(block)
+        siftings = terms.sift(block)
 
-    count = 0
-    with closing(map_in_order(sift, _parts(source, limits))) as results:
-        for result in results:
-            if isinstance(result, GiantLine):
-                pieces = (visible_text(source.read(piece.offset, piece.size)) for piece in result.fragments)
-                count += any(terms.decide_long_line(pieces))
-            else:
-                count += bits.count(terms.decide(*result))
-    return count
+        def count() -> int:
+            return block.count(terms.decide(block, siftings))
+
+        return count() if terms.is_quick(siftings) else count
+
+    with closing(map_in_order(count_or_defer, _parts(source, limits))) as counts:
+        return sum(count() if callable(count) else count for count in counts)
 
 
 def _parts(source: Source, limits: Limits) -> Iterator[range | GiantLine]:

@@ -55,14 +55,14 @@ class Matches(Rows):
     def row_of(self, line: int) -> int:
         line = max(line, 0)
         rank = self.rank(line)
-        rows_before = 0
-        if rank:
-            match_line, match_row = self._match(rank - 1)
-            rows_before = match_row + 1 + min(line - match_line - 1, self._context)
         if rank < self.match_count:
             match_line, match_row = self._match(rank)
-            return max(rows_before, match_row - min(match_line - line, self._context))
-        return min(rows_before, self._count)
+            if match_line - line <= self._context:
+                return match_row - (match_line - line)
+        if rank == 0:
+            return 0
+        match_line, match_row = self._match(rank - 1)
+        return min(match_row + min(line - match_line, self._context + 1), self._count)
 
     def is_match(self, line: int) -> bool:
         """Whether the line matches, and is not just context."""

@@ -14,7 +14,7 @@ from viewer.index.workers import map_in_order
 from viewer.query.filter import Filter
 from viewer.query.match_store import BEFORE_FIRST, Batch, MatchStore, pack
 from viewer.query.matches import Matches
-from viewer.query.patterns.bits import Mask
+from viewer.query.patterns.bits import Bits, Mask
 from viewer.query.patterns.text_block import TextBlock
 from viewer.query.period import Period
 from viewer.query.scope import ProblemRanges, Scope
@@ -27,8 +27,8 @@ _LONGEST_CONTEXT = 1 << 40  # more than any log has lines, and safe in 64-bit su
 
 class _Prepared(NamedTuple):
     span: Span
-    scope: Mask | None
-    block: TextBlock | None = None  # None where the patterns need not run, and for a giant line
+    mask: Mask | None  # the lines that may still match; None for all
+    block: TextBlock | None = None  # where patterns are yet to be decided
     siftings: Siftings | None = None
     verdicts: Verdicts | None = None
 
@@ -108,7 +108,11 @@ class Search:
         if not needs_terms:
             return _Prepared(span, scope, verdicts=verdicts)
         block = TextBlock(text, span.is_ascii)
-        return _Prepared(span, scope, block, self._terms.sift(block), verdicts)
+        siftings = self._terms.sift(block)
+        if not self._terms.is_quick(siftings):
+            return _Prepared(span, scope, block, siftings, verdicts)
+        mask = _mask_of(self._terms.decide(block, siftings), block, span)
+        return _Prepared(span, mask if scope is None else mask & scope, verdicts=verdicts)
 
     def _judge(self, text: bytes) -> Verdicts | None:
         return None if self._period is None else judge_lines(text, self._period)
@@ -122,7 +126,7 @@ class Search:
             mask, is_in_period = in_period if mask is None else mask & in_period, bool(in_period[-1])
         if block is not None and siftings is not None:
             passed = self._terms.decide(block, siftings, None if mask is None else block.lines_of(mask))
-            mask = _fitted(block.mask(passed), span) if passed.any() else np.zeros(0, np.bool_)
+            mask = _mask_of(passed, block, span)
         elif span.fragments is not None and self._terms and (mask is None or mask[0]):
             if (passes := self._decide_long_line(lines, span, deadline)) is None:
                 return False
@@ -153,6 +157,10 @@ class Search:
         )
         if is_settled:
             self._settled = self._place
+
+
+def _mask_of(lines: Bits, block: TextBlock, span: Span) -> Mask:
+    return np.zeros(span.line_count, np.bool_) if lines is block.no_lines else _fitted(block.mask(lines), span)
 
 
 def _fitted(mask: Mask, span: Span) -> Mask:

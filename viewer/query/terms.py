@@ -27,6 +27,11 @@ class Terms:
         """The part that gains from running on several threads."""
         return {pattern: pattern.sift(block) for pattern in self._patterns}
 
+    @staticmethod
+    def is_quick(siftings: Siftings) -> bool:
+        """Whether `decide` has no need of `regex`, which is best kept to one thread that can stop between blocks."""
+        return all(sifted.doubtful is None for sifted in siftings.values())
+
     def decide(self, block: TextBlock, siftings: Siftings, wanted: Bits | None = None) -> Bits:
         """The lines that pass. Those outside `wanted` may be left out. Raises `PatternTimeout`."""
 
@@ -37,9 +42,9 @@ class Terms:
             return sure if among is None else sure & among
 
         if self._needs_all:
-            passed = block.all_lines if wanted is None else wanted
             for pattern in self._include:
-                passed = matching(pattern, passed)
+                wanted = matching(pattern, wanted)
+            passed = block.all_lines if wanted is None else wanted
         else:
             passed = matching(self._include[0], wanted)
             for pattern in self._include[1:]:

@@ -12,7 +12,8 @@ _FULL_WORD = np.uint64((1 << 64) - 1)
 
 
 def no_bits(size: int) -> Bits:
-    return np.zeros(size // 64 + 1, np.uint64)
+    """Read-only, and free to make."""
+    return np.ndarray(size // 64 + 1, np.uint64, bytes(8), strides=(0,))
 
 
 def from_mask(mask: Mask) -> Bits:
@@ -21,11 +22,10 @@ def from_mask(mask: Mask) -> Bits:
     return packed.view(np.uint64)
 
 
-def from_positions(positions: list[int], size: int) -> Bits:
-    packed = bytearray((size // 64 + 1) * 8)
-    for position in positions:
-        packed[position >> 3] |= 1 << (position & 7)
-    return np.frombuffer(packed, np.uint64)
+def from_positions(distinct: Positions, size: int) -> Bits:
+    bits = np.zeros(size // 64 + 1, np.uint64)
+    np.add.at(bits, distinct >> 6, np.uint64(1) << (distinct & 63).astype(np.uint64))
+    return bits
 
 
 def positions(bits: Bits) -> Positions:

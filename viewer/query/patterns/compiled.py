@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 import regex
 
 from viewer.query.patterns import bits
@@ -53,11 +54,14 @@ class CompiledPattern:
     def spans(self, text: str, seconds: float = PAINT_SECONDS) -> list[tuple[int, int]]:
         """The columns of every match in one line, empty ones left out. Raises `PatternTimeout`."""
         try:
-            return [found.span() for found in self._regex.finditer(text, timeout=seconds) if found[0]]
+            # Releasing the GIL would make every match wait to get it back.
+            return [found.span() for found in self._regex.finditer(text, concurrent=False, timeout=seconds) if found[0]]
         except (TimeoutError, MemoryError):
             raise PatternTimeout(self.pattern.text) from None
 
-    def first_match(self, text: str, start: int = 0, seconds: float = BLOCK_SECONDS) -> tuple[int, int] | None:
+    def first_match(self, text: str, start: int = 0) -> tuple[int, int] | None:
+        """From a column on, and possibly empty. Raises `PatternTimeout`."""
+        seconds = BLOCK_SECONDS * max(1, len(text) >> 20)
         try:
             found = self._regex.search(text, start, concurrent=True, timeout=seconds)
         except (TimeoutError, MemoryError):
@@ -71,19 +75,15 @@ class CompiledPattern:
 
     def sift(self, block: TextBlock) -> Sifted:
         """The quick part of a search, which mostly runs with the GIL released."""
-        narrow = self._sieve(ascii_only=True)
-        sifted = narrow.sift(block)
-        if block.is_ascii:
+        sifted = self._sieve(block.is_ascii).sift(block)
+        if block.is_ascii or sifted.doubtful is None or block.count(sifted.doubtful) <= _FEW_LINES:
             return sifted
-        others = block.lines_beyond_ascii()
-        # A match made of ASCII holds in any line, unless it took a letter beside it for the edge of a word.
-        sure = sifted.sure & ~others if narrow.edges & {Edge.WORD, Edge.NOT_WORD} else sifted.sure
-        doubtful = others & ~sure
-        if bits.count(doubtful) > _FEW_LINES:
-            wide = self._sieve(ascii_only=False).sift(block)
-            sure = sure | wide.sure
-            doubtful = block.no_lines() if wide.doubtful is None else doubtful & wide.doubtful
-        return Sifted(sure, doubtful if sifted.doubtful is None else doubtful | sifted.doubtful & ~others)
+        # The sieve for ASCII is sharper. What it finds holds in any line, unless it took a letter for a word's edge.
+        narrow, others = self._sieve(ascii_only=True), block.lines_beyond_ascii()
+        sure, doubtful = narrow.sift(block)
+        if narrow.edges & {Edge.WORD, Edge.NOT_WORD}:
+            sure = sure & ~others
+        return Sifted(sure, sifted.doubtful & ~sure & (others if doubtful is None else others | doubtful))
 
     def confirm(self, block: TextBlock, lines: Bits) -> Bits:
         """Those of `lines` that match. Raises `PatternTimeout`."""
@@ -95,7 +95,7 @@ class CompiledPattern:
                 ends.append(end)
             if time.monotonic() > next_look and time.thread_time() > deadline:
                 raise PatternTimeout(self.pattern.text)
-        return bits.from_positions(ends, len(block.text))
+        return bits.from_positions(np.array(ends, np.int64), len(block.text))
 
     def _sieve(self, ascii_only: bool) -> Sieve:
         with self._building:

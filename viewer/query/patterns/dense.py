@@ -6,6 +6,7 @@ from viewer.query.patterns.shapes import WORD_BYTE, Chain, Choice, Edge, OneOf, 
 from viewer.query.patterns.text_block import TextBlock
 
 _MOST_STEPS = 10_000
+_BYTES_PER_LOOKUP = 1024  # listing and following one position costs as much as comparing this many bytes
 
 
 class TooManyStepsError(Exception):
@@ -14,7 +15,16 @@ class TooManyStepsError(Exception):
 
 def match_ends(shape: Shape, block: TextBlock) -> Bits:
     """The positions just after every match."""
-    return _Walk(block).after(shape, ~block.no_lines())
+    return _Walk(block).after(shape, ~block.no_lines)
+
+
+def _leading_bytes(parts: tuple[Shape, ...]) -> list[OneOf]:
+    run = []
+    for part in parts:
+        if not isinstance(part, OneOf):
+            break
+        run.append(part)
+    return run
 
 
 class _Walk:
@@ -32,17 +42,36 @@ class _Walk:
             case OneOf():
                 return bits.step(starts & self._bytes_in(shape))
             case Chain(parts):
-                for part in parts:
-                    starts = self.after(part, starts)
-                return starts
+                return self._after_chain(parts, starts)
             case Choice(parts):
-                ends = self._block.no_lines()
+                ends = self._block.no_lines
                 for part in parts:
-                    ends |= self.after(part, starts)
+                    ends = ends | self.after(part, starts)
                 return ends
             case Repeat():
                 return self._after_repeat(shape, starts)
         return starts & self._edges(shape)
+
+    def _after_chain(self, parts: tuple[Shape, ...], ends: Bits) -> Bits:
+        done = 0
+        while done < len(parts):
+            run = _leading_bytes(parts[done:])
+            if (
+                done
+                and len(run) > 1
+                and bits.count(ends) * _BYTES_PER_LOOKUP < len(self._block.text) * min(len(run), 4)
+            ):
+                ends, done = self._after_few(run, ends), done + len(run)
+            else:
+                ends, done = self.after(parts[done], ends), done + 1
+        return ends
+
+    def _after_few(self, run: list[OneOf], starts: Bits) -> Bits:
+        """Once few matches are left under way, looking up their next bytes beats comparing the whole block."""
+        data, positions = self._block.data, bits.positions(starts)
+        for part in run:
+            positions = positions[part.table.take(data.take(positions, mode="clip"))] + 1
+        return bits.from_positions(positions, len(data))
 
     def _after_repeat(self, shape: Repeat, ends: Bits) -> Bits:
         for _ in range(shape.least):

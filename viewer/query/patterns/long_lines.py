@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from viewer.index import Lines
-from viewer.query.patterns.compiled import BLOCK_SECONDS, CompiledPattern
+from viewer.query.patterns.compiled import CompiledPattern
 from viewer.query.patterns.text_block import TextBlock
 
 
@@ -54,7 +54,7 @@ def occurs_in(pattern: CompiledPattern, window: Window) -> bool:
         return False
     if sure.any() and (window.is_whole_line or not pattern.looks_at_edges):
         return True
-    found = pattern.first_match(window.text, window.start, _seconds(window))
+    found = pattern.first_match(window.text, window.start)
     return found is not None and found[0] < window.stop
 
 
@@ -67,14 +67,10 @@ def spans_in_line(
         shift = first_column + window.column
         position = max(window.start, start - shift)
         while position < window.stop:
-            found = pattern.first_match(window.text, position, _seconds(window))
+            found = pattern.first_match(window.text, position)
             if found is None or found[0] >= window.stop:
                 break
             if found[1] > found[0]:
                 yield found[0] + shift, found[1] + shift
             position = max(found[1], position + 1, found[0] + 1)
             start = position + shift
-
-
-def _seconds(window: Window) -> float:
-    return BLOCK_SECONDS * max(1, len(window.text) >> 20)

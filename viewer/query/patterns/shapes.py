@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+CASE_BIT = 0x20
 
 
 @dataclass(frozen=True)
@@ -10,6 +16,15 @@ class OneOf:
     members: frozenset[int]
 
     @property
+    def is_case_pair(self) -> bool:
+        return len(self.members) == 2 and min(self.members) ^ max(self.members) == CASE_BIT
+
+    @cached_property
+    def table(self) -> NDArray[np.bool_]:
+        """For each byte, whether it is a member."""
+        return np.isin(np.arange(256), list(self.members))
+
+    @cached_property
     def ranges(self) -> list[tuple[int, int]]:
         """The members, as runs from a first to a last byte."""
         runs = groupby(enumerate(sorted(self.members)), key=lambda pair: pair[1] - pair[0])

@@ -13,6 +13,7 @@ from viewer.text.matcher import ExpressionError, Matcher
 
 # Hyperscan calls Python for each hit. One call costs as much as NumPy takes to compare this many bytes.
 _BYTES_PER_HIT = 8 << 10
+_USUAL_PASSES = 5  # of the dense engine over a block, before it has few matches left to follow
 _LARGEST_FOR_HYPERSCAN = 400  # compiling cannot be interrupted, and more can take seconds
 
 
@@ -32,7 +33,7 @@ class Sieve:
         self.edges = {leaf for leaf in leaves if isinstance(leaf, Edge)}
         ranges = {run for leaf in leaves if isinstance(leaf, OneOf) for run in leaf.ranges}
         size = shapes.unrolled_size(self._shape)
-        self._dense_passes = 1 + len(ranges) + size // 3
+        self._dense_passes = min(1 + len(ranges), _USUAL_PASSES) + size // 8
         self._was_dense = False  # only a hint, so threads may race for it
         self._matcher: Matcher | None = None
         if ranges and size <= _LARGEST_FOR_HYPERSCAN:
@@ -43,8 +44,8 @@ class Sieve:
         try:
             lines = self._lines(block)
         except TooManyStepsError:
-            return Sifted(block.no_lines(), block.all_lines)
-        return Sifted(lines) if self._is_exact else Sifted(block.no_lines(), lines)
+            return Sifted(block.no_lines, block.all_lines)
+        return Sifted(lines) if self._is_exact or lines is block.no_lines else Sifted(block.no_lines, lines)
 
     def _lines(self, block: TextBlock) -> Bits:
         most_hits = self._dense_passes * (len(block.text) // _BYTES_PER_HIT + 1)

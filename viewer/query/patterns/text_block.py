@@ -6,10 +6,11 @@ A *set of lines* is the `Bits` of their LFs. So lines can be matched, combined a
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.query.patterns import bits
 from viewer.query.patterns.bits import Bits, Mask
-from viewer.query.patterns.shapes import OneOf
+from viewer.query.patterns.shapes import CASE_BIT, OneOf
 from viewer.text.visible import decode
 
 _LF = 0x0A
@@ -21,15 +22,17 @@ class TextBlock:
     def __init__(self, text: bytes, is_ascii: bool) -> None:
         """Every line of `text` ends in LF. `is_ascii` may be false where that is not known."""
         self.text = text
+        self.data = np.frombuffer(text, np.uint8)
         self.is_ascii = is_ascii
+        self.no_lines = bits.no_bits(len(text))  # most blocks of most searches give this, so `is` tests for it
         self._ranges: dict[tuple[int, int], Bits] = {}
 
     @property
     def all_lines(self) -> Bits:
         return self._bytes_between(_LF, _LF)
 
-    def no_lines(self) -> Bits:
-        return bits.no_bits(len(self.text))
+    def count(self, lines: Bits) -> int:
+        return 0 if lines is self.no_lines else bits.count(lines)
 
     def lines_beyond_ascii(self) -> Bits:
         return self.lines_holding(self._bytes_between(0x80, 0xFF))
@@ -38,12 +41,15 @@ class TextBlock:
         return bits.run_through(positions, ~self.all_lines) & self.all_lines
 
     def lines_holding_few(self, positions: list[int]) -> Bits:
-        ends = [end for position in positions if (end := self.text.find(b"\n", position)) >= 0]
-        return bits.from_positions(ends, len(self.text))
+        ends = {self.text.find(b"\n", position) for position in positions} - {-1}
+        return bits.from_positions(np.fromiter(ends, np.int64), len(self.text)) if ends else self.no_lines
 
     def bytes_in(self, byte_set: OneOf) -> Bits:
+        if byte_set.is_case_pair:
+            folded = self.data | CASE_BIT
+            return bits.from_mask(np.equal(folded, max(byte_set.members), out=folded.view(np.bool_)))
         found = [self._bytes_between(first, last) for first, last in byte_set.ranges]
-        return found[0] if len(found) == 1 else np.bitwise_or.reduce([self.no_lines(), *found])
+        return found[0] if len(found) == 1 else np.bitwise_or.reduce([self.no_lines, *found])
 
     def texts(self, lines: Bits) -> Iterator[tuple[int, str]]:
         """Each line's LF and its text."""
@@ -58,13 +64,19 @@ class TextBlock:
     def lines_of(self, mask: Mask) -> Bits:
         """The reverse of `mask`."""
         ends = bits.positions(self.all_lines)[: len(mask)]
-        chosen = np.zeros(len(self.text), np.bool_)
-        chosen[ends] = mask[: len(ends)]
-        return bits.from_mask(chosen)
+        return bits.from_positions(ends[mask[: len(ends)]], len(self.text))
 
     def _bytes_between(self, first: int, last: int) -> Bits:
         if (first, last) not in self._ranges:
-            data = np.frombuffer(self.text, np.uint8)
-            mask = data == first if first == last else data - np.uint8(first) <= last - first
-            self._ranges[first, last] = bits.from_mask(mask)
+            self._ranges[first, last] = bits.from_mask(_between(self.data, first, last))
         return self._ranges[first, last]
+
+
+def _between(data: NDArray[np.uint8], first: int, last: int) -> Mask:
+    if first == last:
+        equal: Mask = data == first
+        return equal
+    if last == 0xFF:
+        return data >= first
+    shifted = data - np.uint8(first)
+    return np.less_equal(shifted, last - first, out=shifted.view(np.bool_))
