@@ -14,8 +14,16 @@ from viewer.steps import Status, StepTree
 
 MOST_CAUSES = 3
 
-# Points. A suspect loses one for each doubling of the other output between it and the failure.
-_WORTH = {Role.FATAL: 13, Role.TEST: 14, Role.DIAGNOSTIC: 12, Role.MENTION: 10, Role.GENERIC: 8, Role.SUMMARY: 2}
+# A suspect's points, and how many it loses for each doubling of the other output between it and the failure.
+# A build seldom survives a failed test, however long ago, but often a stray "error:".
+_WORTH = {
+    Role.TEST: (13, 0.5),
+    Role.FATAL: (13, 1.0),
+    Role.DIAGNOSTIC: (12, 0.8),
+    Role.MENTION: (9, 0.5),
+    Role.GENERIC: (8, 1.2),
+    Role.SUMMARY: (2, 1.0),
+}
 _COMPLAINT_WORTH = 5
 _LAST_OUTPUT_WORTH = 3
 _EXIT_WORTH = -5
@@ -63,22 +71,24 @@ def _adds_nothing(problem: Problem, better: Problem) -> bool:
 def _errors(failure: Failure, steps: StepTree) -> Iterator[_Suspect]:
     """The first error of a series stands for it, and counts as lying where the series ends."""
     distances = _distances(failure)
-    for series in _series(failure.errors):
+    for series in _series(failure.errors, failure.start):
         for place, error in enumerate(series):
-            points = _WORTH[error.role] - _cost(distances[series[-1].problem.line]) - _REPEAT_COST * min(place, 2)
+            worth, fading = _WORTH[error.role]
+            points = worth - fading * _doublings(distances[series[-1].problem.line]) - _REPEAT_COST * min(place, 2)
             step = steps.step_at(error.problem.line)
-            if step is not None and steps[step].status is Status.PASSED:
+            if error.problem.line < failure.start or (step is not None and steps[step].status is Status.PASSED):
                 points -= _SURVIVED_COST
             yield points, Cause(error.problem, _REASONS[error.role])
 
 
-def _series(errors: list[Error]) -> list[list[Error]]:
+def _series(errors: list[Error], start: int) -> list[list[Error]]:
     found: list[list[Error]] = []
     latest: dict[str | None, list[Error]] = {}
     for error in errors:
         name = error.rule.name if error.rule else None
         series = latest.get(name)
-        if series is None or error.problem.first_line - series[-1].problem.end_line > _SERIES_GAP:
+        is_past_start = series is not None and series[-1].problem.line < start <= error.problem.line
+        if series is None or is_past_start or error.problem.first_line - series[-1].problem.end_line > _SERIES_GAP:
             series = latest[name] = []
             found.append(series)
         series.append(error)
@@ -96,15 +106,15 @@ def _distances(failure: Failure) -> dict[int, int]:
     return distances
 
 
-def _cost(distance: int) -> float:
+def _doublings(distance: int) -> float:
     return math.log2(1 + distance / 4)
 
 
 def _last_words(failure: Failure, lines: Lines, problems: Problems) -> Iterator[_Suspect]:
     output = last_output(lines, problems, failure.start, failure.stop)
     if output.last:
-        for complaint in output.complaints:
-            points = _COMPLAINT_WORTH - _cost(output.last.line - complaint.line)
+        for complaint, distance in output.complaints:
+            points = _COMPLAINT_WORTH - _doublings(distance)
             yield points, Cause(complaint, "a complaint in the failed command's last output")
         yield _LAST_OUTPUT_WORTH, Cause(output.last, "the failed command's last output")
     if failure.exit:

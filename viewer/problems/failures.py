@@ -25,7 +25,7 @@ class Failure(NamedTuple):
 
     start: int
     stop: int
-    errors: list[Error]
+    errors: list[Error]  # with some from before `start`, which may have doomed it
     exit: Problem | None  # the runner's report of it, at `stop`
 
 
@@ -37,14 +37,16 @@ def find_failures(line_count: int, steps: StepTree, problems: Problems) -> list[
 
 
 def _failure(problems: Problems, start: int, stop: int) -> Failure:
-    errors = _errors(problems, start, stop)
+    errors = errors_between(problems, start, stop)
+    earlier = [error for error in errors_between(problems, 0, start) if error.role is not Role.EXIT]
     for place, error in enumerate(errors):
         if error.role is Role.EXIT:
-            return Failure(start, error.problem.line, errors[:place], error.problem)
-    return Failure(start, stop, errors, None)
+            return Failure(start, error.problem.line, earlier + errors[:place], error.problem)
+    return Failure(start, stop, earlier + errors, None)
 
 
-def _errors(problems: Problems, start: int, stop: int) -> list[Error]:
+def errors_between(problems: Problems, start: int, stop: int) -> list[Error]:
+    """Where there are very many, the first and the last of them."""
     ranks = range(problems.rank(start, Severity.ERROR), problems.rank(stop, Severity.ERROR))
     chosen = sorted({*ranks[:_MOST_ERRORS_AT_EACH_END], *ranks[-_MOST_ERRORS_AT_EACH_END:]})
     found = (problems.nth(rank, Severity.ERROR) for rank in chosen)

@@ -95,13 +95,14 @@ def _rule(table: Table, is_trusted: bool) -> Rule:
 
 
 def _ending(table: Table, is_trusted: bool) -> Ending:
-    table.allow_only((*_COMMON_KEYS, "result", "scope"))
+    table.allow_only((*_COMMON_KEYS, "result", "scope", "unless"))
     return Ending(
         table.require("name", str),
         _triggers(table),
         _pattern(table, "pattern", is_trusted),
         _VERDICTS[table.choice("result", _VERDICTS)],
         table.choice("scope", ("job", "tool"), "job") == "job",
+        _pattern(table, "unless", is_trusted) if "unless" in table else "",
     )
 
 

@@ -14,6 +14,7 @@ _MOST_LINES = 5000
 _LINES_AT_ONCE = 100
 _LONGEST_BODY = 1000
 _COMPLAINT_REACH = 40
+_RUN_GAP = 2
 
 # Words decide nothing elsewhere. Here the command is known to have failed, so they choose among its last lines.
 _COMPLAINT = re.compile(
@@ -22,6 +23,7 @@ _COMPLAINT = re.compile(
     r"|(does|did|is|was|are) ?n[o']t|not (defined|allowed|supported|met|match)|aborted|exception|mismatch|expected"
     r"|refused|forbidden|broken|violations?|incorrect|must be|should be)(?![\w/=-]|\.\w)"
 )
+_FAILED = re.compile(r"(?i)(?<![\w/.=-])fail(ed|ure)(?![\w/=-]|\.\w)")
 _ALL_CLEAR = re.compile(
     r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
 )
@@ -32,7 +34,7 @@ _NO_OUTPUT = re.compile(
 
 
 class LastOutput(NamedTuple):
-    complaints: list[Problem]  # lines worded like a failure, the last first
+    complaints: list[tuple[Problem, int]]  # the first line of each run worded like a failure, and the output after it
     last: Problem | None
 
 
@@ -56,8 +58,20 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
         and not any(problems.between(line, line + 1, Severity.ERROR))
     )
     last = list(islice(output, _COMPLAINT_REACH))
-    complaints = [_problem(*each) for each in last if _COMPLAINT.search(each[1]) and not _ALL_CLEAR.search(each[1])]
+    complaints: list[tuple[Problem, int]] = []
+    for distance, (line, text) in enumerate(last):
+        if _is_complaint(text):
+            is_same_run = bool(complaints) and complaints[-1][0].line - line <= _RUN_GAP
+            complaints.append((_problem(line, text), complaints.pop()[1] if is_same_run else distance))
     return LastOutput(complaints, _problem(*last[0]) if last else None)
+
+
+def says_failed(text: str) -> bool:
+    return bool(_FAILED.search(text)) and not _ALL_CLEAR.search(text)
+
+
+def _is_complaint(text: str) -> bool:
+    return bool(_COMPLAINT.search(text)) and not _ALL_CLEAR.search(text)
 
 
 def _problem(line: int, text: str) -> Problem:

@@ -1,5 +1,6 @@
 """Server logs: tell records from other lines, and read each record's level."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,7 +19,8 @@ UNREAD = -1
 
 _SAMPLE_LINES = 200
 _SAMPLE_COLUMNS = 600
-_LEAST_SHARE = 0.6  # of the unindented lines, in a server log
+_LEAST_SHARE = 0.6  # of the lines that are no stack trace, in a server log
+_CONTINUATION = re.compile(r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]')
 _MOST_COLUMNS = 4
 _HALF = 4  # a level is told by this many of its bytes, and as many before it
 _USUAL_LEVELS = ("trace", "debug", "info", "warn", "warning", "error", "fatal", "critical")
@@ -98,7 +100,7 @@ class Records:
 
 def detect_records(layouts: Sequence[Layout], head: list[str]) -> Records | None:
     """The layout that most of a log's first lines have, if any."""
-    sample = [text[:_SAMPLE_COLUMNS] for text in head if text[:1].strip()][:_SAMPLE_LINES]
+    sample = [text[:_SAMPLE_COLUMNS] for text in head if not _CONTINUATION.match(text)][:_SAMPLE_LINES]
     counts = [sum(map(bool, map(compiled(layout.pattern).match, sample))) for layout in layouts]
     if not sample or max(counts, default=0) < _LEAST_SHARE * len(sample):
         return None

@@ -56,6 +56,7 @@ class Ending(NamedTuple):
     pattern: str
     verdict: Verdict  # UNKNOWN says that the job came to its end, but not how
     is_job: bool  # a tool's word counts only where no runner has the last one
+    unless: str = ""  # the whole line, prefix included, must not match this
 
 
 class Layout(NamedTuple):

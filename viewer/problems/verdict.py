@@ -4,7 +4,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from viewer.index import Lines
-from viewer.problems.output import bodies_before
+from viewer.problems.failures import errors_between
+from viewer.problems.output import bodies_before, says_failed
 from viewer.problems.problem import Severity
 from viewer.problems.problems import Kind, Problems
 from viewer.problems.rule import Ending, Role, Verdict, compiled
@@ -14,6 +15,7 @@ from viewer.steps import StepTree
 _JOB_REACH = 100
 _TOOL_REACH = 8
 _SUMMARY_REACH = 25
+_FAILED_WORD_REACH = 12
 _ERROR_REACH = 4
 
 
@@ -31,7 +33,9 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
         _Seen(ending, line, distance)
         for distance, (line, body) in enumerate(tail)
         for ending in problems.rules.endings
-        if any(trigger in body for trigger in ending.triggers) and compiled(ending.pattern).search(body)
+        if any(trigger in body for trigger in ending.triggers)
+        and compiled(ending.pattern).search(body)
+        and not (ending.unless and compiled(ending.unless).search(lines.text(line)))
     ]
     if job := next((each for each in seen if each.ending.is_job and _is_closing(each, steps)), None):
         if job.ending.verdict is not Verdict.UNKNOWN:
@@ -39,7 +43,7 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
         return Verdict.FAILED if steps.failed() else Verdict.PASSED
     if is_growing:
         return Verdict.UNKNOWN
-    if problems.kind is Kind.JOB and steps.failed():
+    if problems.kind is Kind.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail)):
         return Verdict.FAILED
     return _tools_verdict(problems, [line for line, _ in tail], [each for each in seen if not each.ending.is_job])
 
@@ -47,6 +51,15 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
 def _is_closing(seen: _Seen, steps: StepTree) -> bool:
     """A job that went on to further steps only quoted the line, as when it printed another job's log."""
     return seen.ending.verdict is not Verdict.PASSED or not len(steps) or steps.lines[-1] <= seen.line
+
+
+def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: list[tuple[int, str]]) -> bool:
+    """A script that exits its shell can take the runner's closing lines with it."""
+    if any(says_failed(body) for _, body in tail[:_FAILED_WORD_REACH]):
+        return True
+    last_step = steps.path(len(lines) - 1)[:1]
+    errors = errors_between(problems, steps[last_step[0]].line, len(lines)) if last_step else []
+    return any(error.role is Role.TEST for error in errors)
 
 
 def _tools_verdict(problems: Problems, tail: list[int], seen: list[_Seen]) -> Verdict:
