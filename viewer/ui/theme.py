@@ -68,6 +68,23 @@ class Theme:
             palette.setColor(QPalette.ColorGroup.Disabled, each, blend(self.dimmed, self.window, 0.35))
         return palette
 
+    def scroll_bar_style(self) -> str:
+        """A style sheet for flat scroll bars without arrows."""
+        return f"""
+            QScrollBar {{ background: {self.background.name()}; border: none; }}
+            QScrollBar:vertical {{ width: 13px; }}
+            QScrollBar:horizontal {{ height: 13px; }}
+            QScrollBar::handle {{
+                background: {blend(self.dimmed, self.background, 0.5).name()}; border-radius: 3px; margin: 3px;
+            }}
+            QScrollBar::handle:vertical {{ min-height: 32px; }}
+            QScrollBar::handle:horizontal {{ min-width: 32px; }}
+            QScrollBar::handle:hover, QScrollBar::handle:pressed {{ background: {self.dimmed.name()}; }}
+            QScrollBar::handle:disabled, QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+            QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+            QAbstractScrollArea::corner {{ background: {self.background.name()}; border: none; }}
+        """
+
 
 @cache
 def load_theme(name: str) -> Theme:

@@ -2,9 +2,9 @@
 
 import math
 
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QFontMetricsF
 
-_LEADING = 1.2
+_LEADING = 1.45  # times the size of the font
 _SAMPLE = "0" * 64  # Qt rounds widths to 1/64 of a pixel
 _SMALLEST_DEFAULT_POINTS = 10
 
@@ -26,7 +26,7 @@ class Metrics:
         self.label_metrics = QFontMetricsF(self.label_font)
         sizes = QFontMetricsF(self.font)
         self.char_width = max(1.0, sizes.horizontalAdvance(_SAMPLE) / len(_SAMPLE))
-        self.row_height = max(1, math.ceil(sizes.height() * _LEADING))
+        self.row_height = max(1, math.ceil(sizes.height()), round(QFontInfo(self.font).pixelSize() * _LEADING))
         self.baseline = round((self.row_height - sizes.height()) / 2 + sizes.ascent())
         self.icon_size = max(2, round(self.row_height * 0.375) * 2)
         self.padding = max(2, round(self.char_width * 0.75))

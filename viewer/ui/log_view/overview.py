@@ -37,8 +37,9 @@ class OverviewStrip(QWidget):
         self.setAccessibleName("Overview of errors, warnings, matches and marks")
 
     def set_content(self, content: Content) -> None:
+        has_new_marks = self._content is not None and self._content.marks != content.marks
         self._content, self._is_stale = content, True
-        if not self._pause.isActive():
+        if has_new_marks or not self._pause.isActive():
             self._redraw_if_stale()
 
     def set_lines_in_view(self, first: int, stop: int) -> None:

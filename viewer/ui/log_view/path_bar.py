@@ -42,16 +42,16 @@ def paint_path_bar(canvas: Canvas) -> None:
     canvas.painter.fillRect(0, screen.bar_height - 1, screen.width, 1, theme.border)
     if not found:
         return
-    y, innermost = metrics.padding // 2 - 1, found[-1].step
+    innermost = found[-1].step
     if innermost.status is not Status.UNKNOWN:
-        canvas.icon(innermost.status.value, metrics.padding, y)
+        canvas.icon(innermost.status.value, metrics.padding, 0)
     for crumb in found:
         is_last = crumb is found[-1]
-        canvas.label(crumb.text, crumb.left, y, theme.text if is_last else theme.dimmed)
+        canvas.label(crumb.text, crumb.left, 0, theme.text if is_last else theme.dimmed)
         if not is_last:
-            canvas.icon("right", crumb.right + metrics.padding // 2, y)
+            canvas.icon("right", crumb.right + metrics.padding // 2, 0)
     time = duration_label(screen, innermost.seconds, innermost.status)
-    canvas.label(time, screen.width - 2 * metrics.padding - metrics.label_width(time), y, theme.dimmed)
+    canvas.label(time, screen.width - 2 * metrics.padding - metrics.label_width(time), 0, theme.dimmed)
 
 
 def _spread(screen: Screen, path: list[Step]) -> list[Crumb]:

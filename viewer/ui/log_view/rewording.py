@@ -51,7 +51,7 @@ class Reworder:
             matches = self._search.matches(text)
             markers = [edit for edit in markers if not any(a < edit.end and edit.start < b for a, b in matches)]
         accents = [Highlight(stamp.start, stamp.end, Role.DIMMED)] if stamp else []
-        if titles:
+        if titles and not any(edit.text for edit in markers):
             accents.append(Highlight(body_start(text), source.width, Role.TITLE))
         edits = _compatible([*self._labels.edits(self._reader.lines, line, stamp, mode), *markers])
         has_frames = any(_is_real_text(frame, steps) for frame in source.frames)
@@ -59,15 +59,16 @@ class Reworder:
 
 
 def _marker_edits(text: str, syntax: Sequence[Span], titles: Sequence[str]) -> list[Edit]:
-    """Hide marker syntax. Where what is left does not name the step that begins here, its title stands in."""
+    """Hide marker syntax. If what is left does not name the step that begins here, its title is put in."""
     hidden = [Edit(start, end) for start, end in syntax]
-    if not titles:
-        return hidden
     start = body_start(text)
-    left = _without(text, syntax)[start:].strip()
-    if left and (not syntax or len(text) > EDITED_COLUMNS or any(title.rstrip("…") in left for title in titles)):
+    left = _without(text, syntax)[start:]
+    if not titles or any(title.rstrip("…").casefold() in " ".join(left.casefold().split()) for title in titles):
         return hidden
-    return [Edit(start, len(text), titles[0][:_TITLE_COLUMNS], Role.TITLE)]
+    title = titles[0][:_TITLE_COLUMNS]
+    if syntax and len(text) <= EDITED_COLUMNS:
+        return [Edit(start, len(text), title, Role.TITLE)]
+    return [Edit(start, start, f"{title}  ", Role.TITLE), *hidden]
 
 
 def _is_real_text(frame: str, steps: StepTree | None) -> bool:

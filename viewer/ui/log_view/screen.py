@@ -61,7 +61,7 @@ class Screen:
         self.text_left = self.handles_left + metrics.icon_size + 2 * metrics.padding
         self.text_width = max(1, width - self.text_left - metrics.padding)
         # The path bar lies over the text, which can scroll clear of it, except for a filter's first row.
-        self.bar_height = metrics.row_height + metrics.padding if content.steps else 0
+        self.bar_height = metrics.row_height if content.steps else 0
         self.top = self.bar_height if content.is_filtered else 0
         self.page_height = max(1, (height - self.bar_height) // metrics.row_height - 1) * metrics.row_height
         self.typesetter.set_width(self.text_width)

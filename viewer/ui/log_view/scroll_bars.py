@@ -31,6 +31,7 @@ class ScaledScrollBar(QScrollBar):
         scale = _TICKS / (limit + page) if limit > 0 else 0
         self._is_showing = True
         self.setRange(0, max(1, round(limit * scale)) if scale else 0)
+        self.setEnabled(bool(scale))
         self.setPageStep(max(1, round(page * scale)))
         self.setSingleStep(max(1, self.pageStep() // 40))
         if not self.isSliderDown():

@@ -29,11 +29,10 @@ def paint_summary(canvas: Canvas, each: Placed, background: QColor) -> None:
     if heading := screen.outline.heading(each.line):
         labels = _labels(canvas, heading)
         left = screen.width - sum(width + 2 * metrics.padding for _, _, width in labels)
-        if screen.look.is_wrapped and not heading.is_folded and each.x + each.piece.width > left:
-            return  # wrapped text cannot be scrolled out from under it
-        if labels:
-            left -= metrics.padding
-            canvas.painter.fillRect(left, each.y, screen.width - left, metrics.row_height, background)
+        if each.x + each.piece.width > left:
+            if not heading.is_folded:
+                return  # the text matters more, and the path bar and the tree tell the time too
+            canvas.cover(left, each.y, background)
         right = screen.width
         for text, colour, width in labels:
             right -= 2 * metrics.padding
@@ -41,7 +40,8 @@ def paint_summary(canvas: Canvas, each: Placed, background: QColor) -> None:
             right -= width
     else:
         left = frames_sign_left(screen)
-        canvas.painter.fillRect(left, each.y, screen.width - left, metrics.row_height, background)
+        if each.x + each.piece.width > left:
+            canvas.cover(left, each.y, background)
         canvas.icon("frames", left + metrics.padding, each.y)
 
 

@@ -36,6 +36,7 @@ class LogView(Surface):
 
     def set_theme(self, theme: Theme) -> None:
         self._look.styler.theme = theme
+        self.setStyleSheet(theme.scroll_bar_style())
         self._strip.redraw()
         self._restyle()
 
