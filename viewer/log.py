@@ -32,6 +32,19 @@ class Snapshot(NamedTuple):
     progress: float | None  # the share read so far; None once the index has caught up
     is_growing: bool  # more is expected, so open steps are running and no verdict is guessed
 
+    @property
+    def format(self) -> str:
+        """The name of the leading dialect; `server` for a log of records with levels, and otherwise `plain`."""
+        return "server" if self._is_bare_server_log else self.steps.format
+
+    @property
+    def format_title(self) -> str:
+        return "Server log" if self._is_bare_server_log else self.steps.format_title
+
+    @property
+    def _is_bare_server_log(self) -> bool:
+        return self.problems.is_server_log and not self.steps
+
     def diagnose(self) -> Diagnosis:
         """The verdict and the likely causes."""
         return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)

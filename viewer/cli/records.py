@@ -10,7 +10,7 @@ def summary_record(path: str, snapshot: Snapshot) -> Record:
     diagnosis, steps = snapshot.diagnose(), snapshot.steps
     return {
         "file": path,
-        "format": steps.format,
+        "format": snapshot.format,
         "lines": len(snapshot.lines),
         "verdict": diagnosis.verdict.value,
         "errors": snapshot.problems.count(Severity.ERROR),

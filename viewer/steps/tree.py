@@ -48,7 +48,7 @@ class StepTree(Sequence[Step]):
         self.titles: Sequence[str] = table.titles
         self.lines = table.column(Column.LINE).astype(np.int64)
         self.end_lines = table.column(Column.END_LINE).astype(np.int64)
-        self._stops = table.column(Column.STOP).astype(np.int64)
+        self.stops = table.column(Column.STOP).astype(np.int64)  # the first later step that is no descendant
         self._outcomes = table.column(Column.OUTCOME).astype(np.int8)
         self._running = running
         self._syntax = job.syntax
@@ -83,7 +83,7 @@ class StepTree(Sequence[Step]):
 
     @cached_property
     def depths(self) -> _Numbers:
-        ended = np.bincount(self._stops, minlength=len(self) + 1).cumsum()[: len(self)]
+        ended = np.bincount(self.stops, minlength=len(self) + 1).cumsum()[: len(self)]
         return np.arange(len(self), dtype=np.int64) - ended.astype(np.int64)
 
     @cached_property
@@ -97,10 +97,10 @@ class StepTree(Sequence[Step]):
     def children(self, parent: int | None) -> list[int]:
         if parent is None:
             return np.flatnonzero(self.depths == 0).tolist()
-        return (np.flatnonzero(self.parents[parent + 1 : self._stops[parent]] == parent) + parent + 1).tolist()
+        return (np.flatnonzero(self.parents[parent + 1 : self.stops[parent]] == parent) + parent + 1).tolist()
 
     def has_children(self, number: int) -> bool:
-        return bool(self._stops[number] > number + 1)
+        return bool(self.stops[number] > number + 1)
 
     def step_at(self, line: int) -> int | None:
         """The innermost step that holds a line; of interleaved ones, that which began last."""

@@ -52,7 +52,9 @@ def _changed(marks: dict[int, str], changes: dict[int, str | None]) -> dict[int,
 
 def _read_marks(stored: object) -> dict[int, str]:
     marks: dict[str, object] = value_of(stored, "marks", {})
-    return {int(key) - 1: value for key, value in marks.items() if _LINE_NUMBER.fullmatch(key) and isinstance(value, str)}
+    return {
+        int(key) - 1: value for key, value in marks.items() if _LINE_NUMBER.fullmatch(key) and isinstance(value, str)
+    }
 
 
 def _fingerprint(lines: Lines, line: int) -> str:

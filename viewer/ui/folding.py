@@ -1,0 +1,90 @@
+"""Which steps are folded: an outline that shows what matters, amended by what the user has opened and closed."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.query import FoldedRows, Rows
+from viewer.steps import Status, StepTree
+
+_FEWEST_STEPS_TO_FOLD = 3
+_DOMINANT_SHARE = 0.9
+
+
+class Folds:
+    """Immutable."""
+
+    def __init__(self, steps: StepTree, is_folded: NDArray[np.bool_], line_count: int) -> None:
+        self._steps = steps
+        self._line_count = line_count
+        self.is_folded = is_folded
+
+    @cached_property
+    def visible_steps(self) -> NDArray[np.int64]:
+        """Those with no folded ancestor."""
+        folded, count = np.flatnonzero(self.is_folded), len(self._steps)
+        entered = np.bincount(folded + 1, minlength=count + 1) - np.bincount(
+            self._steps.stops[folded], minlength=count + 1
+        )
+        return np.flatnonzero(entered.cumsum()[:count] == 0)
+
+    @cached_property
+    def folded_rows(self) -> NDArray[np.int64]:
+        """The steps that stand in the log as one row."""
+        return self.visible_steps[self.is_folded[self.visible_steps]]
+
+    def rows(self) -> Rows:
+        steps, folded = self._steps, self.folded_rows
+        # Where steps interleave, a fold stops short of the next one's first line.
+        next_lines = np.append(steps.lines, self._line_count)[steps.stops[folded]]
+        hidden = np.column_stack([steps.lines[folded] + 1, np.minimum(steps.end_lines[folded], next_lines - 1)])
+        return FoldedRows(self._line_count, hidden)
+
+
+class Folding:
+    def __init__(self) -> None:
+        self._choices: dict[int, bool] = {}  # whether the user wants a step folded
+        self._choice_for_all: bool | None = None
+
+    def choose(self, steps: Iterable[int], is_folded: bool) -> None:
+        self._choices.update(dict.fromkeys(steps, is_folded))
+
+    def choose_for_all(self, is_folded: bool | None) -> None:
+        """None goes back to the outline."""
+        self._choices, self._choice_for_all = {}, is_folded
+
+    def folds(self, steps: StepTree, line_count: int) -> Folds:
+        if self._choice_for_all is None:
+            is_folded = _outline(steps, line_count)
+        else:
+            is_folded = np.full(len(steps), self._choice_for_all)
+        for step, choice in self._choices.items():
+            if step < len(steps):
+                is_folded[step] = choice
+        return Folds(steps, is_folded & (steps.end_lines > steps.lines), line_count)
+
+
+def _outline(steps: StepTree, line_count: int) -> NDArray[np.bool_]:
+    """All is folded but what failed, what is running or was cut off, and a wrapper round the whole build."""
+    is_build = len(steps) >= _FEWEST_STEPS_TO_FOLD and steps.format != "diff"
+    is_folded = np.full(len(steps), is_build)
+    has_children = steps.stops > np.arange(len(steps)) + 1
+    is_folded[has_children & (steps.end_lines - steps.lines >= _DOMINANT_SHARE * line_count) & _is_wrapper(steps)] = (
+        False
+    )
+    unfinished = [step for step in steps.path(line_count - 1) if steps[step].status in (Status.RUNNING, Status.UNKNOWN)]
+    opened = np.array([*steps.failed(), *unfinished], np.int64)
+    while len(opened):
+        is_folded[opened] = False
+        opened = np.unique(steps.parents[opened])
+        opened = opened[opened >= 0]
+    return is_folded
+
+
+def _is_wrapper(steps: StepTree) -> NDArray[np.bool_]:
+    """Steps whose lines lie mostly in their children, so that unfolding them shows little more than titles."""
+    sizes = steps.end_lines - steps.lines + 1
+    in_children = np.bincount(steps.parents + 1, sizes, minlength=len(steps) + 1)[1:]
+    return in_children >= _DOMINANT_SHARE * sizes

@@ -1,0 +1,103 @@
+"""The verdict, and the likely cause."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+
+from viewer.log import Snapshot
+from viewer.problems import Diagnosis, Severity, Verdict
+from viewer.steps import Status
+from viewer.text.units import count_of, format_duration
+from viewer.ui.icons import status_icon
+from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row
+from viewer.ui.theme import Theme
+
+_ICON_SIZE = 24
+_TITLE_LENGTH = 70
+
+
+class Banner(QFrame):
+    cause_requested = Signal()
+    report_requested = Signal()
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(objectName="banner", accessibleName="Verdict", visible=False)
+        self._theme = theme
+        self._status = Status.UNKNOWN
+        self._icon = QLabel()
+        self.headline = ElidedLabel("heading")
+        self._remark = ElidedLabel("dimmed")
+        self.cause = ElidedLabel()
+        self.go_button = QPushButton("Go to cause")
+        self.copy_button = QPushButton("Copy report")
+        self.go_button.clicked.connect(self.cause_requested)
+        self.copy_button.clicked.connect(self.report_requested)
+        first_row, texts = QWidget(), QWidget()
+        first_row.setLayout(in_row(self.headline, self._remark, None, spacing=12))
+        texts.setLayout(in_column(first_row, self.cause, spacing=2))
+        layout = in_row(self._icon, texts, self.go_button, self.copy_button, margins=(10, 6), spacing=10)
+        layout.setStretchFactor(texts, 1)
+        self.setLayout(layout)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self._show_status(self._status)
+
+    def show_diagnosis(self, snapshot: Snapshot, diagnosis: Diagnosis | None, cause_number: int) -> None:
+        """It stays away where a log is no build, and so has nothing to be told of."""
+        if diagnosis is None or (diagnosis.verdict is Verdict.UNKNOWN and not _is_build(snapshot)):
+            self.hide()
+            return
+        is_running = diagnosis.verdict is Verdict.UNKNOWN and snapshot.is_growing
+        status = Status.RUNNING if is_running else Status(diagnosis.verdict.value)
+        if status is not self._status or self.isHidden():
+            self._show_status(status)
+        self.headline.show_text(_headline(snapshot, diagnosis, status))
+        causes = diagnosis.causes
+        if causes:
+            cause = causes[cause_number % len(causes)]
+            which = f" {cause_number % len(causes) + 1} of {len(causes)}" if len(causes) > 1 else ""
+            self._remark.show_text(f"Likely cause{which}, line {cause.problem.line + 1:,}: {cause.reason}")
+            self.cause.show_text(cause.problem.text)
+        else:
+            self._remark.show_text(_remark(snapshot, status))
+        self.cause.setVisible(bool(causes))
+        self.go_button.setVisible(bool(causes))
+        self.show()
+
+    def _show_status(self, status: Status) -> None:
+        self._status = status
+        self._icon.setPixmap(status_icon(status, self._theme).pixmap(_ICON_SIZE, _ICON_SIZE))
+        self.setProperty("status", status.value)
+        self.style().polish(self)
+
+
+def _is_build(snapshot: Snapshot) -> bool:
+    return bool(snapshot.steps) and snapshot.steps.format != "diff" and not snapshot.problems.is_server_log
+
+
+def _headline(snapshot: Snapshot, diagnosis: Diagnosis, status: Status) -> str:
+    steps = snapshot.steps
+    if status is Status.UNKNOWN:
+        return "No verdict"
+    if status is Status.PASSED:
+        return "Passed" + (f" in {format_duration(steps.seconds)}" if steps.seconds else "")
+    if status is Status.RUNNING:
+        return "Running" + "".join(
+            f" {_quoted(steps.titles[step])}" for step in steps.path(len(snapshot.lines) - 1)[-1:]
+        )
+    if diagnosis.failed_step is None or diagnosis.failed_step >= len(steps):
+        return "Failed"
+    step = steps[diagnosis.failed_step]
+    return f"Failed in {_quoted(step.title)}" + (f" after {format_duration(step.seconds)}" if step.seconds else "")
+
+
+def _quoted(title: str) -> str:
+    return f"“{title if len(title) <= _TITLE_LENGTH else title[: _TITLE_LENGTH - 1] + '…'}”"
+
+
+def _remark(snapshot: Snapshot, status: Status) -> str:
+    if status is Status.UNKNOWN:
+        return "The log ends without saying whether the build passed."
+    errors, warnings = (snapshot.problems.count(severity) for severity in (Severity.ERROR, Severity.WARNING))
+    survived = " that it survived" if status is Status.PASSED and errors else ""
+    return f"{count_of(errors, 'error')}{survived}, {count_of(warnings, 'warning')}"

@@ -1,0 +1,50 @@
+"""What happened to the input, such as a rotation, or to a stored file. The newest is shown until it is dismissed."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QLabel
+
+from viewer.source import Notice
+from viewer.ui.icons import icon
+from viewer.ui.panels.widgets import ElidedLabel, in_row, tool_button
+from viewer.ui.theme import Theme
+
+
+class NoticeBar(QFrame):
+    offset_requested = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(objectName="notice", accessibleName="Notice", visible=False)
+        self._notices: list[Notice] = []
+        self._dismissed: set[Notice] = set()
+        self._icon = QLabel()
+        self.label = ElidedLabel()
+        self.show_button = tool_button("Show", "Go to where this happened")
+        self.dismiss_button = tool_button("", "Dismiss this notice")
+        self.setLayout(
+            in_row(self._icon, self.label, self.show_button, None, self.dismiss_button, margins=(10, 2), spacing=8)
+        )
+        self.show_button.clicked.connect(lambda: self.offset_requested.emit(self._notices[-1].offset))
+        self.dismiss_button.clicked.connect(self._dismiss)
+        self.set_theme(theme)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._icon.setPixmap(icon("info", theme).pixmap(16, 16))
+        self.dismiss_button.setIcon(icon("close", theme))
+
+    def forget_dismissed(self) -> None:
+        self._dismissed.clear()
+
+    def show_notices(self, notices: Sequence[Notice]) -> None:
+        self._notices = [notice for notice in notices if notice not in self._dismissed]
+        if self._notices:
+            newest, earlier = self._notices[-1], len(self._notices) - 1
+            text = newest.text if ":" in newest.text.partition(" ")[0] else newest.text[:1].upper() + newest.text[1:]
+            self.label.show_text(text + (f" (and {earlier:,} more)" if earlier else ""))
+            self.show_button.setVisible(newest.offset is not None)
+        self.setVisible(bool(self._notices))
+
+    def _dismiss(self) -> None:
+        self._dismissed.add(self._notices[-1])
+        self.show_notices(self._notices)

@@ -1,0 +1,77 @@
+"""A field for a pattern, with its switches and its history."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from viewer.query import Pattern, PatternError, compile_pattern
+from viewer.ui.panels.widgets import in_row, tool_button
+
+_LONGEST_PATTERN = 4000
+_HISTORY_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+
+
+class PatternInput(QWidget):
+    edited = Signal()
+    submitted = Signal(bool)  # whether Shift was held
+
+    def __init__(self, name: str, placeholder: str, history: Callable[[], list[str]]) -> None:
+        super().__init__()
+        self._history = history
+        self.field = QLineEdit(placeholderText=placeholder, accessibleName=name, clearButtonEnabled=True)
+        self.field.setMaxLength(_LONGEST_PATTERN)
+        self.field.setMinimumWidth(120)
+        self.match_case = tool_button("Aa", "Match case", is_checkable=True)
+        self.is_regex = tool_button(".*", "Regular expression", is_checkable=True)
+        self.whole_word = tool_button("W", "Whole words", is_checkable=True)
+        self.setLayout(in_row(self.field, self.match_case, self.is_regex, self.whole_word, spacing=2))
+        self.setFocusProxy(self.field)
+        self.field.installEventFilter(self)
+        self.field.textChanged.connect(self.edited)
+        for switch in (self.match_case, self.is_regex, self.whole_word):
+            switch.toggled.connect(self.edited)
+
+    @property
+    def pattern(self) -> Pattern | None:
+        """None where the field is empty."""
+        text, ignore_case = self.field.text(), not self.match_case.isChecked()
+        return Pattern(text, self.is_regex.isChecked(), ignore_case, self.whole_word.isChecked()) if text else None
+
+    def set_pattern(self, pattern: Pattern) -> None:
+        self.blockSignals(True)
+        self.match_case.setChecked(not pattern.ignore_case)
+        self.is_regex.setChecked(pattern.is_regex)
+        self.whole_word.setChecked(pattern.whole_word)
+        self.field.setText(pattern.text)
+        self.blockSignals(False)
+        self.edited.emit()
+
+    def fault(self) -> str | None:
+        """Why the pattern cannot be used."""
+        try:
+            if self.pattern:
+                compile_pattern(self.pattern)
+        except PatternError as error:
+            return str(error)
+        return None
+
+    def activate(self) -> None:
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.submitted.emit(bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            return True
+        if step := _HISTORY_STEPS.get(Qt.Key(event.key())):
+            self._recall(step)
+        return bool(step)
+
+    def _recall(self, step: int) -> None:
+        texts = ["", *self._history()]
+        place = texts.index(self.field.text()) if self.field.text() in texts else 0
+        self.field.setText(texts[min(max(place + step, 0), len(texts) - 1)])

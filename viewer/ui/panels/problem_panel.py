@@ -1,0 +1,113 @@
+"""The errors, then the warnings. Repeats are grouped as far as that has been worked out, and the rest follow singly."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from viewer.log import Snapshot
+from viewer.problems import Problem, Repeat, Severity
+from viewer.steps import Status
+from viewer.text.units import count_of
+from viewer.ui.icons import SEVERITY_SHAPES
+from viewer.ui.panels.outline import Outline
+from viewer.ui.panels.outline_row import OutlineRow
+from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, plain_label
+from viewer.ui.theme import Theme
+
+Groups = Mapping[Severity, list[Repeat]]
+
+
+class _Run(NamedTuple):
+    """Rows in a row: one group, or the problems of a severity that are in none."""
+
+    length: int
+    severity: Severity
+    group: Repeat | None = None
+    first_rank: int = 0
+
+
+class ProblemPanel(QWidget):
+    line_chosen = Signal(object)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._snapshot: Snapshot | None = None
+        self._groups: Groups = {}
+        self._expanded: set[int] = set()  # groups, by the line of their first problem
+        self._grouped_runs: dict[Severity, list[_Run]] = {}
+        self._runs: list[_Run] = []
+        self._first_rows = [0]
+        self._counts = ElidedLabel("dimmed")
+        self.outline = Outline("Problems", self._row_at, theme)
+        header = QFrame(objectName="header")
+        header.setLayout(in_row(plain_label("Problems", "heading"), self._counts, None, margins=(8, 6), spacing=8))
+        self.setLayout(in_column(header, self.outline))
+        self.outline.chosen.connect(lambda row: self.line_chosen.emit(self._problem_on(row).line))
+        self.outline.toggled.connect(self._toggle)
+
+    def show_problems(self, snapshot: Snapshot, groups: Groups) -> None:
+        self._snapshot = snapshot
+        if groups is not self._groups:
+            self._groups = groups
+            self._lay_out_groups()
+        counts = {severity: snapshot.problems.count(severity) for severity in reversed(Severity)}
+        self._counts.show_text(", ".join(count_of(count, each.name.lower()) for each, count in counts.items() if count))
+        self._runs = []
+        for severity, count in counts.items():
+            grouped = sum(group.count for group in self._groups.get(severity, ()))
+            self._runs += [
+                *self._grouped_runs.get(severity, ()),
+                _Run(max(0, count - grouped), severity, None, grouped),
+            ]
+        self._first_rows = [0, *accumulate(run.length for run in self._runs)]
+        self.outline.refresh(self._first_rows[-1])
+
+    def _lay_out_groups(self) -> None:
+        self._grouped_runs = {
+            severity: [
+                _Run(1 + group.count * (group.problem.line in self._expanded), severity, group) for group in groups
+            ]
+            for severity, groups in self._groups.items()
+        }
+
+    def _toggle(self, row: int) -> None:
+        if self._snapshot and (group := self._locate(row)[0].group):
+            self._expanded ^= {group.problem.line}
+            self._lay_out_groups()
+            self.show_problems(self._snapshot, self._groups)
+
+    def _locate(self, row: int) -> tuple[_Run, int]:
+        number = bisect_right(self._first_rows, row) - 1
+        return self._runs[number], row - self._first_rows[number]
+
+    def _problem_on(self, row: int) -> Problem:
+        assert self._snapshot
+        run, place = self._locate(row)
+        if run.group is None:
+            return self._snapshot.problems.nth(run.first_rank + place, run.severity)
+        return (self._snapshot.problems.at(run.group.lines[place - 1]) if place else None) or run.group.problem
+
+    def _row_at(self, row: int) -> OutlineRow:
+        assert self._snapshot
+        (run, place), problem, steps = self._locate(row), self._problem_on(row), self._snapshot.steps
+        repeats = run.group.count if run.group and not place and run.group.count > 1 else 0
+        lines = (problem.line, run.group.lines[-1]) if run.group and repeats else (problem.line,)
+        paths = [steps.path(line) for line in lines]
+        is_survived = all(any(steps[step].status is Status.PASSED for step in path) for path in paths)
+        facts = [f"{problem.severity.name.lower()} at line {problem.line + 1:,}"]
+        facts += [f"in {steps.titles[step]}" for step in paths[0][-1:]] + [f"{repeats:,} times"] * bool(repeats)
+        return OutlineRow(
+            text=problem.text,
+            details=", ".join(facts),
+            icon=SEVERITY_SHAPES[problem.severity],
+            depth=int(run.group is not None and place > 0),
+            is_expanded=run.length > 1 if repeats else None,
+            is_played_down=is_survived and problem.severity is Severity.ERROR,
+            badge=("", f"×{repeats:,}") if repeats else None,
+            figure=str(problem.line + 1),
+            widest_figure=str(len(self._snapshot.lines)),
+        )

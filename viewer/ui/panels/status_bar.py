@@ -1,0 +1,88 @@
+"""The facts of the current log, and of the current line."""
+
+from typing import NamedTuple
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QProgressBar, QStatusBar, QToolButton
+
+from viewer.log import Snapshot
+from viewer.text.controls import defuse
+from viewer.text.units import count_of, format_size
+from viewer.ui.panels.widgets import menu_text, plain_label, tool_button
+
+_MESSAGE_MILLISECONDS = 6000
+_PROGRESS_STEPS = 1000
+
+
+class Standing(NamedTuple):
+    snapshot: Snapshot
+    line: int | None  # None in a tail that has no numbers yet
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, formats: QMenu, encodings: QMenu, as_stored: QAction, follow: QAction) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False, accessibleName="Share of the log read")
+        self.progress.setFixedSize(120, 8)
+        self.problem = plain_label(style="fact")
+        self.position = plain_label(style="fact")
+        self.extent = plain_label(style="fact")
+        self.recovery = tool_button(
+            "Lines recovered", "This log had lost its line ends. Switch between recovered and stored"
+        )
+        self.recovery.clicked.connect(as_stored.trigger)
+        self.format = _menu_button("Format of the log", formats)
+        self.encoding = _menu_button("Encoding of the log", encodings)
+        self.follow = tool_button("Follow", "Stay at the end as the log grows")
+        self.follow.setDefaultAction(follow)
+        self._parts = (
+            self.progress,
+            self.problem,
+            self.position,
+            self.extent,
+            self.recovery,
+            self.format,
+            self.encoding,
+            self.follow,
+        )
+        for part in self._parts:
+            self.addPermanentWidget(part)
+        self.show_standing(None)
+
+    def tell(self, text: str) -> None:
+        self.showMessage(defuse(text), _MESSAGE_MILLISECONDS)
+
+    def show_standing(self, standing: Standing | None) -> None:
+        if standing is None:
+            for part in self._parts:
+                part.hide()
+            return
+        snapshot, line = standing
+        info = snapshot.info
+        self.progress.setValue(round((snapshot.progress or 0) * _PROGRESS_STEPS))
+        self.problem.setText("" if line is None else _problem_text(snapshot, line))
+        self.position.setText("" if line is None or not snapshot.lines else f"Ln {line + 1:,}")
+        packing = f" ({info.compression})" if info.compression else ""
+        self.extent.setText(f"{count_of(len(snapshot.lines), 'line')}, {format_size(snapshot.size)}{packing}")
+        self.recovery.setText("Lines recovered" if info.recovered else "As stored")
+        self.format.setText(menu_text(snapshot.format_title))
+        self.encoding.setText(info.encoding)
+        is_hidden = {self.progress: snapshot.progress is None, self.recovery: not info.flattened}
+        for part in self._parts:
+            part.setHidden(is_hidden.get(part, False))
+
+
+def _menu_button(purpose: str, menu: QMenu) -> QToolButton:
+    button = tool_button("…", purpose)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return button
+
+
+def _problem_text(snapshot: Snapshot, line: int) -> str:
+    problems = snapshot.problems
+    problem = problems.at(line)
+    if problem is None:
+        return ""
+    rank, count = problems.rank(problem.line, problem.severity), problems.count(problem.severity)
+    return f"{problem.severity.name.title()} {rank + 1:,} of {count:,}"

@@ -1,0 +1,142 @@
+"""The tree of steps, with where the time went. A step is expanded here just when it is unfolded in the log."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Signal
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+
+from viewer.log import Snapshot
+from viewer.problems import Severity
+from viewer.steps import Status, Step
+from viewer.text.units import count_of, format_duration
+from viewer.ui.folding import Folds
+from viewer.ui.icons import SEVERITY_SHAPES
+from viewer.ui.panels.outline import Outline
+from viewer.ui.panels.outline_row import OutlineRow
+from viewer.ui.panels.widgets import in_column, in_row, plain_label, tool_button
+from viewer.ui.theme import Theme
+
+_NO_BAR = (0.0, -1.0)
+
+
+class StepPanel(QWidget):
+    step_chosen = Signal(int)
+    step_toggled = Signal(int)
+    menu_requested = Signal(int, QPoint)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._shown: tuple[Snapshot, Folds] | None = None
+        self._numbers = np.empty(0, np.int64)  # the step on each row
+        self._has_times = False
+        self._running_seconds = 0.0
+        self._tracked_line = 0
+        self.outline = Outline("Steps", self._row_at, theme)
+        self.search = QLineEdit(placeholderText="Search steps", accessibleName="Search steps", clearButtonEnabled=True)
+        self.slowest_first = tool_button("Slowest", "Sort the steps by duration", is_checkable=True)
+        header = QFrame(objectName="header")
+        header.setLayout(
+            in_row(plain_label("Steps", "heading"), self.search, self.slowest_first, margins=(8, 3), spacing=8)
+        )
+        self.setLayout(in_column(header, self.outline))
+        self.search.textChanged.connect(self._arrange)
+        self.search.returnPressed.connect(self._choose_first)
+        self.slowest_first.toggled.connect(self._rearrange)
+        self.outline.chosen.connect(lambda row: self.step_chosen.emit(self.step_on(row)))
+        self.outline.toggled.connect(lambda row: self.step_toggled.emit(self.step_on(row)))
+        self.outline.customContextMenuRequested.connect(self._request_menu)
+
+    def step_on(self, row: int) -> int:
+        return int(self._numbers[row])
+
+    def show_steps(self, snapshot: Snapshot, folds: Folds) -> None:
+        self._shown = snapshot, folds
+        self._has_times = bool((snapshot.steps.durations > 0).any())
+        self.slowest_first.setVisible(self._has_times)
+        self._arrange()
+
+    def set_running_seconds(self, seconds: float) -> None:
+        """The time since the last line came, which a running step has taken too."""
+        self._running_seconds = seconds
+        self.outline.viewport().update()
+
+    def track(self, line: int) -> None:
+        """Point at the innermost step on show that holds a line."""
+        self._tracked_line = line
+        if self._shown and not self.outline.hasFocus():
+            self._point_at(line)
+
+    def _point_at(self, line: int) -> None:
+        path = self._shown[0].steps.path(line) if self._shown else []
+        rows = (np.flatnonzero(self._numbers == step) for step in reversed(path))
+        self.outline.point_at(next((int(found[0]) for found in rows if len(found)), None))
+
+    @property
+    def _is_flat(self) -> bool:
+        return bool(self.search.text()) or self.slowest_first.isChecked()
+
+    def _rearrange(self) -> None:
+        self._arrange()
+        self.outline.scrollToTop()
+
+    def _arrange(self) -> None:
+        if not self._shown:
+            return
+        steps, folds = self._shown[0].steps, self._shown[1]
+        if self.search.text():
+            self._numbers = np.array(steps.titled(self.search.text()), np.int64)
+        else:
+            self._numbers = np.arange(len(steps)) if self._is_flat else folds.visible_steps
+        if self.slowest_first.isChecked():
+            self._numbers = self._numbers[np.argsort(-steps.durations[self._numbers], kind="stable")]
+        self.outline.refresh(len(self._numbers))
+        if not self._is_flat:
+            self.track(self._tracked_line)
+
+    def _choose_first(self) -> None:
+        if len(self._numbers):
+            self.outline.setFocus()
+            self.outline.point_at(0)
+            self.step_chosen.emit(self.step_on(0))
+
+    def _request_menu(self, point: QPoint) -> None:
+        row = self.outline.rowAt(point.y())
+        row = self.outline.currentIndex().row() if row < 0 else row
+        if row >= 0:
+            self.menu_requested.emit(self.step_on(row), self.outline.viewport().mapToGlobal(point))
+
+    def _row_at(self, row: int) -> OutlineRow:
+        assert self._shown
+        (snapshot, folds), number = self._shown, self.step_on(row)
+        step = snapshot.steps[number]
+        if step.status is Status.RUNNING and step.seconds is not None:
+            step = step._replace(seconds=step.seconds + self._running_seconds)
+        counts = {
+            severity: count
+            for severity in (Severity.ERROR, Severity.WARNING)
+            if (count := snapshot.problems.count(severity, step.line, step.end_line + 1))
+        }
+        duration = "" if step.seconds is None else format_duration(step.seconds)
+        facts = [step.status.value, duration, f"lines {step.line + 1:,} to {step.end_line + 1:,}"]
+        facts += [count_of(count, severity.name.lower()) for severity, count in counts.items()]
+        has_children = not self._is_flat and snapshot.steps.has_children(number)
+        return OutlineRow(
+            text=step.title,
+            details=", ".join(filter(None, facts)),
+            icon=step.status.value,
+            depth=0 if self._is_flat else step.depth,
+            is_expanded=not folds.is_folded[number] if has_children else None,
+            is_played_down=step.status is Status.SKIPPED,
+            badge=next(((SEVERITY_SHAPES[severity], f"{count:,}") for severity, count in counts.items()), None),
+            figure=duration if self._has_times else None,
+            bar=self._bar(step, snapshot.steps.seconds) if snapshot.steps.seconds else self._bare_bar(step, snapshot),
+        )
+
+    def _bar(self, step: Step, job_seconds: float) -> tuple[float, float]:
+        job_seconds += self._running_seconds
+        return _NO_BAR if step.seconds is None else ((step.start or 0) / job_seconds, step.seconds / job_seconds)
+
+    def _bare_bar(self, step: Step, snapshot: Snapshot) -> tuple[float, float] | None:
+        """With durations but no clock there is no time line, so the bars only compare lengths."""
+        if not self._has_times:
+            return None
+        return _NO_BAR if step.seconds is None else (0.0, step.seconds / float(np.nanmax(snapshot.steps.durations)))

@@ -1,0 +1,83 @@
+"""Small widgets that the panels share. Qt guesses at markup in labels and tooltips, so log text goes through these."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from viewer.text.controls import defuse
+
+_TOOLTIP_LENGTH = 600
+
+
+def plain_tooltip(*paragraphs: str) -> str:
+    return "".join(f"<p>{html.escape(defuse(text[:_TOOLTIP_LENGTH]))}</p>" for text in paragraphs if text)
+
+
+def menu_text(text: str) -> str:
+    """For menus, buttons and tabs, where an ampersand would become a mnemonic."""
+    return defuse(text).replace("&", "&&").replace("\t", " ")
+
+
+def plain_label(text: str = "", style: str = "") -> QLabel:
+    """`style` is an object name that the style sheet knows."""
+    label = QLabel(text, objectName=style)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    return label
+
+
+def tool_button(text: str, purpose: str, *, is_checkable: bool = False) -> QToolButton:
+    button = QToolButton(text=text, checkable=is_checkable, autoRaise=True, toolTip=purpose, accessibleName=purpose)
+    button.setToolButtonStyle(
+        Qt.ToolButtonStyle.ToolButtonTextBesideIcon if text else Qt.ToolButtonStyle.ToolButtonIconOnly
+    )
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+def in_row(*widgets: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: int = 4) -> QBoxLayout:
+    """None stands for stretch. `margins` are across and down."""
+    return _filled(QHBoxLayout(), widgets, margins, spacing)
+
+
+def in_column(*widgets: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), widgets, margins, spacing)
+
+
+def _filled(
+    layout: QBoxLayout, widgets: tuple[QWidget | None, ...], margins: tuple[int, int], spacing: int
+) -> QBoxLayout:
+    layout.setContentsMargins(*margins, *margins)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        if widget is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(widget)
+    return layout
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that gives way when there is no room, and shows the whole in its tooltip."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__(objectName=style)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def show_text(self, text: str) -> None:
+        if (shown := defuse(text[:_TOOLTIP_LENGTH]).replace("\t", " ")) != self.text():
+            self.setText(shown)
+            self.setToolTip(plain_tooltip(shown))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)  # or rounding would elide text that just fits
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
