@@ -1,6 +1,7 @@
 """Rank what may have made a build fail."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -26,13 +27,16 @@ _WORTH = {
 }
 _COMPLAINT_WORTH = 5
 _LAST_OUTPUT_WORTH = 3
+_KILLED_WORTH = 9
 _EXIT_WORTH = -5
 _SURVIVED_COST = 5
+_INNER_SURVIVED_COST = 2  # steps inside a command are often only presumed to have passed
 _REPEAT_COST = 3  # for an error like an earlier one
 _LATER_FAILURE_COST = 4
-_SERIES_GAP = 200  # errors of one rule that lie no further apart are one series
+_SERIES_GAP = 200  # errors of one rule that lie no further apart are one series, as all failed tests are
 _NEAR_LINES = 3  # a cause this close to a better one adds nothing
 
+_KILLED = re.compile(r"\b(124|137|143)\W*$|was canceled")
 _REASONS = {
     Role.FATAL: "a crash or a limit stopped the job",
     Role.TEST: "a test failed",
@@ -75,10 +79,15 @@ def _errors(failure: Failure, steps: StepTree) -> Iterator[_Suspect]:
         for place, error in enumerate(series):
             worth, fading = _WORTH[error.role]
             points = worth - fading * _doublings(distances[series[-1].problem.line]) - _REPEAT_COST * min(place, 2)
-            step = steps.step_at(error.problem.line)
-            if error.problem.line < failure.start or (step is not None and steps[step].status is Status.PASSED):
-                points -= _SURVIVED_COST
+            points -= _survival_cost(error.problem.line, failure, steps)
             yield points, Cause(error.problem, _REASONS[error.role])
+
+
+def _survival_cost(line: int, failure: Failure, steps: StepTree) -> int:
+    has_passed = [steps[step].status is Status.PASSED for step in steps.path(line)]
+    if line < failure.start or any(has_passed[:1]):
+        return _SURVIVED_COST
+    return _INNER_SURVIVED_COST * any(has_passed)
 
 
 def _series(errors: list[Error], start: int) -> list[list[Error]]:
@@ -87,12 +96,17 @@ def _series(errors: list[Error], start: int) -> list[list[Error]]:
     for error in errors:
         name = error.rule.name if error.rule else None
         series = latest.get(name)
-        is_past_start = series is not None and series[-1].problem.line < start <= error.problem.line
-        if series is None or is_past_start or error.problem.first_line - series[-1].problem.end_line > _SERIES_GAP:
+        if series is None or not _is_sequel(error, series[-1].problem, start):
             series = latest[name] = []
             found.append(series)
         series.append(error)
     return found
+
+
+def _is_sequel(error: Error, previous: Problem, start: int) -> bool:
+    if previous.line < start <= error.problem.line:
+        return False
+    return error.role is Role.TEST or error.problem.first_line - previous.end_line <= _SERIES_GAP
 
 
 def _distances(failure: Failure) -> dict[int, int]:
@@ -116,6 +130,8 @@ def _last_words(failure: Failure, lines: Lines, problems: Problems) -> Iterator[
         for complaint, distance in output.complaints:
             points = _COMPLAINT_WORTH - _doublings(distance)
             yield points, Cause(complaint, "a complaint in the failed command's last output")
+        if failure.exit and _KILLED.search(failure.exit.text):
+            yield _KILLED_WORTH, Cause(output.last, "the last output before the command was killed or timed out")
         yield _LAST_OUTPUT_WORTH, Cause(output.last, "the failed command's last output")
     if failure.exit:
         yield _EXIT_WORTH, Cause(failure.exit, "the command failed without saying why")

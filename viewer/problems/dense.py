@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from viewer.index import Block, Candidate
 from viewer.index.triggers import compile_triggers
-from viewer.problems.pages import COLUMNS, END_LINE, LINE, NO_RULE, RULE, SEVERITY, Rows
+from viewer.problems.pages import COLUMNS, END_LINE, FIRST_LINE, LINE, NO_RULE, RULE, SEVERITY, Rows
 from viewer.problems.records import HARMLESS, UNREAD, Records
 
 
@@ -38,7 +38,7 @@ def merge_rows(block: Block, single: SortedBlock, read: Rows, claimed_before: in
     rows[:, RULE] = NO_RULE
     if not len(read) and claimed_before < block.first_line:
         return rows
-    places = read[:, LINE].searchsorted(rows[:, LINE])
+    places = read[:, FIRST_LINE].searchsorted(rows[:, LINE], "right")
     is_free = rows[:, LINE] > np.append(claimed_before, read[:, END_LINE])[places]
     merged = np.concatenate([rows[is_free], read])
     return merged[merged[:, LINE].argsort(kind="stable")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from viewer.problems.rule import Rule, compiled
+from viewer.problems.rule import Rule, Stated, compiled
 
 _MOST_BLANK_LINES = 3  # in a row, inside one problem
 _MOST_LINES_BEFORE = 20
@@ -32,7 +32,7 @@ def lines_before(rule: Rule, preceding: Iterable[str], room: int) -> int:
     count = 0
     before = compiled(rule.before).search
     for body in preceding:
-        if count >= min(room, _MOST_LINES_BEFORE) or not before(body):
+        if count >= min(room, 1 if rule.stated is Stated.ABOVE else _MOST_LINES_BEFORE) or not before(body):
             break
         count += 1
     return count
@@ -67,7 +67,7 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
                     break
                 distance += 1
         last = distance
-        if (has_ended and rule.stated_last) or (not stated and _holds(rule.states, body)):
+        if (has_ended and rule.stated is Stated.LAST) or (not stated and _holds(rule.states, body)):
             stated = distance
         if has_ended and not rule.resumes:
             break

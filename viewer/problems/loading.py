@@ -6,12 +6,11 @@ from typing import Any
 from viewer.datafile import DataFileError, Table, load_table
 from viewer.folders import config_folder, resource_folder
 from viewer.problems.problem import Severity
-from viewer.problems.rule import Ending, Layout, Role, Rule, Rules, Verdict
+from viewer.problems.rule import Ending, Layout, Role, Rule, Rules, Stated, Verdict
 
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
-_VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "ended": Verdict.UNKNOWN}
+_VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "undecided": Verdict.UNKNOWN}
 _PATTERN_KEYS = ("unless", "needs", "before", "continues", "until", "ends", "resumes", "states")
-_FLAG_KEYS = ("indented", "stated_last")
 _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
@@ -80,16 +79,17 @@ def _read(table: Table, is_trusted: bool) -> Rules:
 
 
 def _rule(table: Table, is_trusted: bool) -> Rule:
-    table.allow_only((*_COMMON_KEYS, *_PATTERN_KEYS, *_FLAG_KEYS, "severity", "role"))
+    table.allow_only((*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role"))
     severity = _SEVERITIES[table.choice("severity", _SEVERITIES, "error")]
     options: dict[str, Any] = {key: _pattern(table, key, is_trusted) for key in _PATTERN_KEYS if key in table}
-    options |= {key: table.get(key, bool, False) for key in _FLAG_KEYS}
     return Rule(
         table.require("name", str),
         _triggers(table) if severity or "triggers" in table else (),
         _pattern(table, "pattern", is_trusted),
         severity,
         Role(table.choice("role", list(Role), Role.DIAGNOSTIC)),
+        indented=table.get("indented", bool, False),
+        stated=Stated(table.choice("stated", list(Stated), Stated.MATCH)),
         **options,
     )
 

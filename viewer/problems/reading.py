@@ -7,7 +7,7 @@ from viewer.index import Block, Candidate
 from viewer.problems.extent import extent_below, is_confirmed, lines_before
 from viewer.problems.pages import NO_RULE
 from viewer.problems.records import HARMLESS, Records
-from viewer.problems.rule import Rule, Rules, compiled
+from viewer.problems.rule import Rule, Rules, Stated, compiled
 from viewer.text.matcher import literal
 from viewer.text.prefixes import body
 
@@ -64,7 +64,8 @@ class Reader:
             self.claimed_until = line + extent.last
             if rule.severity is None:
                 return None
-            return line + extent.stated, first_line, self.claimed_until, rule.severity.value, number
+            stated = first_line if rule.stated is Stated.ABOVE else line + extent.stated
+            return stated, first_line, self.claimed_until, rule.severity.value, number
         return None
 
     def _matches(self, rule: Rule, block: Block, candidate: Candidate, line_body: str) -> bool:

@@ -20,7 +20,9 @@ UNREAD = -1
 _SAMPLE_LINES = 200
 _SAMPLE_COLUMNS = 600
 _LEAST_SHARE = 0.6  # of the lines that are no stack trace, in a server log
-_CONTINUATION = re.compile(r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]')
+_CONTINUATION = re.compile(
+    r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]'
+)
 _MOST_COLUMNS = 4
 _HALF = 4  # a level is told by this many of its bytes, and as many before it
 _USUAL_LEVELS = ("trace", "debug", "info", "warn", "warning", "error", "fatal", "critical")

@@ -28,6 +28,14 @@ class Role(StrEnum):
     EXIT = "exit"  # the runner reports that a command failed
 
 
+class Stated(StrEnum):
+    """Which line states a problem, unless the rule's `states` picks one."""
+
+    MATCH = "match"
+    ABOVE = "above"  # the one line `before` the match, if there is one
+    LAST = "last"  # the line that `ends` it
+
+
 class Rule(NamedTuple):
     """The shape of one kind of problem. Patterns are searched for in a line's body."""
 
@@ -45,7 +53,7 @@ class Rule(NamedTuple):
     resumes: str = ""  # a line after the last that takes it up again
     states: str = ""  # a line below that it must have, and that states it
     indented: bool = False  # lines below that are indented deeper belong to it
-    stated_last: bool = False  # the line that `ends` it states it
+    stated: Stated = Stated.MATCH
 
 
 class Ending(NamedTuple):
@@ -54,7 +62,7 @@ class Ending(NamedTuple):
     name: str
     triggers: tuple[str, ...]
     pattern: str
-    verdict: Verdict  # UNKNOWN says that the job came to its end, but not how
+    verdict: Verdict  # UNKNOWN: a job came to its end without saying how, or a tool is still at work
     is_job: bool  # a tool's word counts only where no runner has the last one
     unless: str = ""  # the whole line, prefix included, must not match this
 

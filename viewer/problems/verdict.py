@@ -14,9 +14,10 @@ from viewer.steps import StepTree
 # How far from the end each kind of evidence may lie, in lines that are not blank.
 _JOB_REACH = 100
 _TOOL_REACH = 8
-_SUMMARY_REACH = 25
+_CERTAIN_ERROR_REACH = 25
 _FAILED_WORD_REACH = 12
 _ERROR_REACH = 4
+_WEAK_ROLES = (Role.GENERIC, Role.MENTION)
 
 
 class _Seen(NamedTuple):
@@ -67,7 +68,8 @@ def _tools_verdict(problems: Problems, tail: list[int], seen: list[_Seen]) -> Ve
     last = seen[0] if seen else None
     if last and last.ending.verdict is Verdict.FAILED:
         return Verdict.FAILED
-    if not problems.is_server_log and _ends_in_error(problems, tail, after=last.line if last else -1):
+    passed_at = next((each.line for each in seen if each.ending.verdict is Verdict.PASSED), -1)
+    if not problems.is_server_log and _ends_in_error(problems, tail, after=passed_at):
         return Verdict.FAILED
     if last and last.distance < _TOOL_REACH and problems.kind is not Kind.JOB:
         return last.ending.verdict
@@ -77,8 +79,8 @@ def _tools_verdict(problems: Problems, tail: list[int], seen: list[_Seen]) -> Ve
 def _ends_in_error(problems: Problems, tail: list[int], after: int) -> bool:
     if not tail:
         return False
-    for error in problems.between(max(after + 1, tail[:_SUMMARY_REACH][-1]), tail[0] + 1, Severity.ERROR):
+    for error in problems.between(max(after + 1, tail[:_CERTAIN_ERROR_REACH][-1]), tail[0] + 1, Severity.ERROR):
         rule = problems.rule_of(error)
-        if error.end_line >= tail[:_ERROR_REACH][-1] or (rule and rule.role in (Role.SUMMARY, Role.EXIT, Role.FATAL)):
+        if error.end_line >= tail[:_ERROR_REACH][-1] or (rule and rule.role not in _WEAK_ROLES):
             return True
     return False
