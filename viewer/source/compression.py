@@ -52,7 +52,7 @@ def new_unpacker(method: str) -> Unpacker:
 
 
 def _zlib_unpacker(has_header: bool) -> Unpacker:
-    import zlib
+    from zlib_ng import zlib_ng as zlib  # up to three times as fast as the standard library's
 
     state = zlib.decompressobj(16 + zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
 
