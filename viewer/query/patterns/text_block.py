@@ -79,4 +79,6 @@ def _between(data: NDArray[np.uint8], first: int, last: int) -> Mask:
     if last == 0xFF:
         return data >= first
     shifted = data - np.uint8(first)
-    return np.less_equal(shifted, last - first, out=shifted.view(np.bool_))
+    within = shifted.view(np.bool_)  # written over, to stay in the processor's cache
+    np.less_equal(shifted, last - first, out=within)
+    return within

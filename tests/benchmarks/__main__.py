@@ -1,0 +1,46 @@
+"""Measure steplog against each of its speed and memory targets: `python -m tests.benchmarks --help`."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import engine
+from tests.benchmarks.logs import Logs
+from tests.benchmarks.results import UnavailableError
+
+_PARTS = {part.__name__: part for part in (engine.summary, engine.lnav, engine.search, engine.gzip, engine.scaling)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="python -m tests.benchmarks", description="Exits with 1 if a target is missed."
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(_PARTS)}; all if none is named")
+    parser.add_argument(
+        "--logs", type=Path, help="a folder in which logs are kept between runs; see docs/performance.md"
+    )
+    parser.add_argument("--mib", type=int, default=1024, help="the size of new logs; the targets are set for 1024")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each timing is taken; the best counts")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(_PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+
+    is_missed = False
+    with tempfile.TemporaryDirectory(prefix="steplog-benchmark-") as scratch:
+        os.environ.update(STEPLOG_HOME=scratch, HOME=scratch)  # neither we nor lnav may touch the user's settings
+        logs = Logs(options.logs or Path(scratch, "logs"), options.mib)
+        for name in options.parts or _PARTS:
+            print(f"{name}: {_PARTS[name].__doc__}", flush=True)
+            try:
+                for result in _PARTS[name](logs, options.rounds):
+                    print(result, flush=True)
+                    is_missed |= result.is_missed
+            except UnavailableError as reason:
+                print(f"  not measured: {reason}", flush=True)
+    return int(is_missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

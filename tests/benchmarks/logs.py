@@ -1,0 +1,106 @@
+"""The logs that the benchmark reads: made up, the same on every run, and written only where they are missing."""
+
+import gzip
+import random
+import shutil
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import count, repeat
+from pathlib import Path
+
+from tests.benchmarks.results import UnavailableError
+
+_START = datetime(2026, 1, 5, 8)
+_WORDS = ("buffer", "codec", "engine", "frame", "graph", "kernel", "layout", "parser", "queue", "render", "tensor")
+_SPARE_BYTES = 2 << 30
+
+
+class Logs:
+    def __init__(self, folder: Path, mebibytes: int) -> None:
+        self.folder = folder
+        self._size = mebibytes << 20
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def plain(self, kind: str) -> Path:
+        """`ci`: long lines and few problems. `colour`: those with colour codes. `server`: short lines with levels."""
+        return self._written(f"{kind}.log", _KINDS[kind](), self._size)
+
+    def tenfold(self, kind: str) -> Path:
+        return self._written(f"{kind}-tenfold.log", _blocks(self.plain(kind), copies=10), self._size * 10)
+
+    def empty(self) -> Path:
+        return self._written("empty.log", iter(()), 0)
+
+    def gzipped(self) -> Path:
+        path = self.folder / "ci.log.gz"
+        if not path.exists():
+            with self.plain("ci").open("rb") as source, gzip.open(path.with_suffix(".part"), "wb", 6) as packed:
+                shutil.copyfileobj(source, packed)
+            path.with_suffix(".part").rename(path)
+        return path
+
+    def flattened(self) -> list[Path]:
+        """The folder's own `*flattened*.log`, or a build of 3 MB whose line ends have become spaces."""
+        found = sorted(self.folder.glob("*flattened*.log"))
+        return found or [self._written("flattened.log", iter([_build()[: 3 << 20].replace(b"\n", b" ")]), 3 << 20)]
+
+    def _written(self, name: str, chunks: Iterator[bytes], size: int) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            if shutil.disk_usage(self.folder).free < size + _SPARE_BYTES:
+                raise UnavailableError(f"no room for {name} in {self.folder}")
+            with path.with_suffix(".part").open("wb") as file:
+                for chunk in chunks:
+                    file.write(chunk)
+                    if file.tell() >= size and chunk.endswith(b"\n"):
+                        break
+            path.with_suffix(".part").rename(path)
+        return path
+
+
+def server_records() -> Iterator[bytes]:
+    """A second of a busy service at a time."""
+    pick = random.Random(7)
+    levels = pick.choices(["INFO", "DEBUG", "WARN", "ERROR"], [70, 18, 7, 5], k=50_000)
+    records = [
+        f"{level:5} [pool-{pick.randrange(12)}] shop.{pick.choice(_WORDS)} - "
+        f"served {pick.choice(_WORDS)} request {pick.randrange(10**7)} after {pick.randrange(900)}ms\n"
+        for level in levels
+    ]
+    for second in count():
+        stamp, first = f"{_START + timedelta(seconds=second)}.000 ", second % 50 * 1000
+        yield (stamp + stamp.join(records[first : first + 1000])).encode()
+
+
+def _build() -> bytes:
+    """One failed job of about 6 MB."""
+    pick = random.Random(7)
+    lines = []
+    for step in range(36):
+        lines += [f"##[group]Run make part{step}", f"make part{step}", "##[endgroup]"]
+        for number in range(1100):
+            name = "/".join(pick.choices(_WORDS, k=6))
+            lines.append(f"[{number}/1100] Compiling source/{name}.cpp -> objects/{name}.o")
+        lines += [f"source/{pick.choice(_WORDS)}.cpp:{step + 1}:7: warning: unused variable 'spare'"] * 5
+    lines += ["source/main.cpp:3:10: fatal error: gone.h: No such file or directory", "##[error]The build failed."]
+    stamps = (_START + timedelta(milliseconds=7 * number) for number in count())
+    return "".join(f"{next(stamps):%Y-%m-%dT%H:%M:%S.%f}0Z {line}\n" for line in lines).encode()
+
+
+def _builds() -> Iterator[bytes]:
+    yield from repeat(_build())
+
+
+def _coloured_builds() -> Iterator[bytes]:
+    lines = _build().splitlines()
+    yield from repeat(b"".join(b"%s\x1b[36m%s\x1b[0m%s\n" % (line[:50], line[50:70], line[70:]) for line in lines))
+
+
+def _blocks(path: Path, copies: int) -> Iterator[bytes]:
+    for _ in range(copies):
+        with path.open("rb") as file:
+            while block := file.read(8 << 20):
+                yield block
+
+
+_KINDS = {"ci": _builds, "colour": _coloured_builds, "server": server_records}
