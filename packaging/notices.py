@@ -11,7 +11,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 _NOTICES_THAT_WHEELS_LACK = Path(__file__).with_name("licences")
-_NOTICE_NAME = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
+_NOTICE_NAME = re.compile(r"(?:^|/)(?:licenses/|(?:licen[cs]e|copying|notice)(?:\.txt|\.md)?$)", re.IGNORECASE)
 _COMMON_LICENCES = Path("/usr/share/common-licenses")  # Debian's notices refer to these texts, and so does Qt's
 
 
@@ -44,9 +44,8 @@ def dependencies(name: str) -> dict[str, metadata.Distribution]:
 
 def _copy_notices(distribution: metadata.Distribution, folder: Path) -> None:
     for file in distribution.files or ():
-        top, *inner = file.parts
-        if top.endswith(".dist-info") and _NOTICE_NAME.search("/".join(inner)):
-            copy = folder.joinpath(*inner)
+        if _NOTICE_NAME.search(file.as_posix()):
+            copy = folder.joinpath(*(part for part in file.parts[1:] if part != "licenses"))
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(str(file.locate()), copy)
 

@@ -61,7 +61,7 @@ def _zlib_unpacker(has_header: bool) -> Unpacker:
             yield piece
             data = state.unconsumed_tail
 
-    return Unpacker(state, feed, zlib.error)
+    return Unpacker(state, feed, zlib.error)  # type: ignore[arg-type]  # its stub calls the class an instance
 
 
 def _buffering_unpacker(method: str) -> Unpacker:
