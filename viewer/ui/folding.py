@@ -31,16 +31,20 @@ class Folds:
         return np.flatnonzero(entered.cumsum()[:count] == 0)
 
     @cached_property
-    def folded_rows(self) -> NDArray[np.int64]:
-        """The steps that stand in the log as one row."""
+    def folded(self) -> frozenset[int]:
+        return frozenset(self._outermost_folded.tolist())
+
+    @cached_property
+    def _outermost_folded(self) -> NDArray[np.int64]:
         return self.visible_steps[self.is_folded[self.visible_steps]]
 
+    @cached_property
     def rows(self) -> Rows:
-        steps, folded = self._steps, self.folded_rows
+        steps, folded = self._steps, self._outermost_folded
         # Where steps interleave, a fold stops short of the next one's first line.
         next_lines = np.append(steps.lines, self._line_count)[steps.stops[folded]]
         hidden = np.column_stack([steps.lines[folded] + 1, np.minimum(steps.end_lines[folded], next_lines - 1)])
-        return FoldedRows(self._line_count, hidden)
+        return FoldedRows(self._line_count, hidden.tolist())
 
 
 class Folding:

@@ -1,8 +1,9 @@
 """Where a tab's log comes from, and how it is to be read."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from viewer.source import Source, SourceOptions, open_source, source_from_bytes
 from viewer.source.opening import STANDARD_INPUT
@@ -25,8 +26,12 @@ class Origin:
     @property
     def name(self) -> str:
         if self.path is None:
-            return "standard input" if self.pasted is None else "pasted log"
+            return "standard input" if self.is_standard_input else "pasted log"
         return defuse(self.options.member or self.path.name or str(self.path))
+
+    @property
+    def is_standard_input(self) -> bool:
+        return self.path is None and self.pasted is None
 
     @property
     def is_stored_file(self) -> bool:
@@ -37,6 +42,9 @@ class Origin:
     def identity(self) -> str | None:
         """What two tabs on the same log share."""
         return None if self.path is None else f"{self.path}\n{self.options.member or ''}"
+
+    def with_options(self, **options: Any) -> "Origin":
+        return replace(self, options=self.options._replace(**options))
 
     def open(self) -> Source:
         if self.pasted is not None:

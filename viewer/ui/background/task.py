@@ -27,6 +27,16 @@ def in_one_step(work: Callable[[], _Result]) -> Steps[_Result]:
     return work()
 
 
+def finish(steps: Steps[_Result]) -> _Result:
+    """Run a job that is known to be short, here and now."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: _Result = end.value
+            return result
+
+
 class TaskRunner(Worker):
     progressed = Signal(float)
 

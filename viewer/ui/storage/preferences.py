@@ -4,11 +4,11 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QFont, QFontDatabase
+from PySide6.QtGui import QFont
 
+from viewer.ui.log_view import default_log_font
 from viewer.ui.storage.json_file import JsonFile, value_of
 
-_USUAL_POINTS = 10
 _FEWEST_POINTS, _MOST_POINTS = 5, 48
 
 
@@ -27,7 +27,7 @@ class Settings:
     highlights: dict[str, int] = field(default_factory=dict)  # each word's colour
 
     def font(self) -> QFont:
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font = default_log_font()
         if self.font_family:
             font.setFamily(self.font_family)
         font.setPointSize(self.points)
@@ -35,7 +35,7 @@ class Settings:
 
     @property
     def points(self) -> int:
-        return min(max((self.font_size or _USUAL_POINTS) + self.zoom, _FEWEST_POINTS), _MOST_POINTS)
+        return min(max((self.font_size or default_log_font().pointSize()) + self.zoom, _FEWEST_POINTS), _MOST_POINTS)
 
 
 class Preferences(QObject):

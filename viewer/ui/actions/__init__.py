@@ -1,0 +1,1 @@
+"""One table of commands feeds the menus, the shortcuts and the list of keys."""

@@ -1,0 +1,46 @@
+"""What the table of commands is made of."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from viewer.ui.opening import Opening
+from viewer.ui.storage.store import Store
+from viewer.ui.tab.log_tab import LogTab
+from viewer.ui.tabs import Tabs
+
+
+class Workspace(NamedTuple):
+    """What the commands that need no open log act on."""
+
+    window: QWidget
+    tabs: Tabs
+    store: Store
+    opening: Opening
+
+
+class Command(NamedTuple):
+    name: str
+    text: str
+    keys: tuple[str, ...] = ()
+    letters: tuple[str, ...] = ()  # keys that work only while the log has focus
+    on_tab: Callable[[LogTab], object] | None = None
+    on_workspace: Callable[[Workspace], object] | None = None
+    is_checked: Callable[[Workspace], bool] | None = None
+
+    @property
+    def plain_text(self) -> str:
+        return self.text.replace("&", "").removesuffix("…")
+
+
+class Submenu(NamedTuple):
+    """A menu that is filled each time it opens."""
+
+    name: str
+    text: str
+    fill: Callable[[QMenu, Workspace], None]
+    needs_log: bool = False
+
+
+Entry = Command | Submenu | None  # None is a separator

@@ -1,0 +1,92 @@
+"""The menus whose entries depend on what there is."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
+
+from viewer.source import ENCODINGS
+from viewer.steps import PLAIN, load_dialects
+from viewer.ui.actions.command import Workspace
+from viewer.ui.dialogs import prompts
+from viewer.ui.filter_state import FilterState
+from viewer.ui.log_view import TimestampMode
+from viewer.ui.panels.widgets import menu_text
+
+_Value = TypeVar("_Value")
+_THEMES = {"system": "As the System", "light": "Light", "dark": "Dark"}
+_TIMESTAMPS = {
+    TimestampMode.WRITTEN.value: "As Written",
+    TimestampMode.HIDDEN.value: "Hidden",
+    TimestampMode.ELAPSED.value: "Time since the Start",
+    TimestampMode.GAP.value: "Gap from the Line Before",
+}
+
+
+def add_entry(menu: QMenu, text: str, act: Callable[[], object]) -> None:
+    menu.addAction(menu_text(text)).triggered.connect(lambda: act())
+
+
+def fill_recent(menu: QMenu, space: Workspace) -> None:
+    paths = space.store.recent_files()
+    for path in paths:
+        add_entry(menu, path, partial(space.opening.open_paths, [path]))
+    menu.addSeparator()
+    add_entry(menu, "Forget These", lambda: space.store.save_session(recent_files=[]))
+    menu.actions()[-1].setEnabled(bool(paths))
+
+
+def fill_saved_filters(menu: QMenu, space: Workspace) -> None:
+    tab, store = space.tabs.current, space.store
+    if tab is None:
+        return
+    panel, saved = tab.filter_panel, store.saved_filters()
+
+    def save(name: str) -> None:
+        if name.strip():
+            store.save_filter(name.strip(), {**panel.state.to_json(), "step_line": None})
+
+    for name in sorted(saved):
+        add_entry(menu, name, partial(panel.set_state, FilterState.from_json(saved[name])))
+    menu.addSeparator()
+    add_entry(menu, "Save This Filter…", lambda: prompts.ask_text(tab, "Save filter", "Its name:", "", save))
+    menu.actions()[-1].setEnabled(panel.state != FilterState())
+    if saved:
+        delete = partial(store.save_filter, saved=None)
+        add_entry(
+            menu, "Delete…", lambda: prompts.ask_choice(tab, "Delete a filter", "Which one?", sorted(saved), delete)
+        )
+
+
+def fill_themes(menu: QMenu, space: Workspace) -> None:
+    preferences = space.store.preferences
+    _add_choices(menu, _THEMES, preferences.settings.theme, lambda name: preferences.change(theme=name))
+
+
+def fill_timestamps(menu: QMenu, space: Workspace) -> None:
+    preferences = space.store.preferences
+    _add_choices(menu, _TIMESTAMPS, preferences.settings.timestamps, lambda mode: preferences.change(timestamps=mode))
+
+
+def fill_formats(menu: QMenu, space: Workspace) -> None:
+    if tab := space.tabs.current:
+        dialects = sorted(load_dialects().by_name.values(), key=lambda dialect: dialect.title.casefold())
+        choices = {None: "Detect", PLAIN: "No Steps", **{dialect.name: dialect.title for dialect in dialects}}
+        _add_choices(menu, choices, tab.origin.format, tab.read_as)
+
+
+def fill_encodings(menu: QMenu, space: Workspace) -> None:
+    if tab := space.tabs.current:
+        choices: dict[str | None, str] = {None: "Detect", **{name: name for name in ENCODINGS}}
+        _add_choices(menu, choices, tab.origin.options.encoding, lambda name: tab.read_with(encoding=name))
+
+
+def _add_choices(menu: QMenu, choices: Mapping[_Value, str], chosen: _Value, choose: Callable[[_Value], None]) -> None:
+    group = menu.findChild(QActionGroup) or QActionGroup(menu)
+    for value, text in choices.items():
+        add_entry(menu, text, partial(choose, value))
+        action = group.addAction(menu.actions()[-1])
+        action.setCheckable(True)
+        action.setChecked(value == chosen)

@@ -1,0 +1,80 @@
+"""Questions and messages. None of them blocks, so no event loop runs inside another, and all are plain text."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QDialog, QFileDialog, QFontDialog, QInputDialog, QMessageBox, QWidget
+
+from viewer.text.controls import defuse
+
+_INPUT_WIDTH = 420
+
+
+def show_dialog(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
+def tell(parent: QWidget, title: str, text: str) -> None:
+    show_dialog(_message_box(parent, title, text, QMessageBox.StandardButton.Ok))
+
+
+def confirm(parent: QWidget, title: str, text: str, yes: str, on_yes: Callable[[], None]) -> None:
+    box = _message_box(parent, title, text, QMessageBox.StandardButton.Cancel)
+    box.addButton(yes, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_yes())
+    show_dialog(box)
+
+
+def ask_text(parent: QWidget, title: str, question: str, text: str, on_answer: Callable[[str], None]) -> None:
+    """`question` must not hold log text: Qt would take it for markup."""
+    dialog = QInputDialog(parent, windowTitle=title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    dialog.resize(_INPUT_WIDTH, 0)
+    dialog.textValueSelected.connect(on_answer)
+    show_dialog(dialog)
+
+
+def ask_choice(
+    parent: QWidget, title: str, question: str, choices: Sequence[str], on_answer: Callable[[str], None]
+) -> None:
+    by_label = {defuse(choice): choice for choice in choices}
+    dialog = QInputDialog(parent, windowTitle=title)
+    dialog.setLabelText(question)
+    dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
+    dialog.setComboBoxItems(list(by_label))
+    dialog.resize(_INPUT_WIDTH, _INPUT_WIDTH)
+    dialog.textValueSelected.connect(lambda label: on_answer(by_label[label]))
+    show_dialog(dialog)
+
+
+def ask_open_paths(parent: QWidget, folder: Path | None, on_answer: Callable[[list[str]], None]) -> None:
+    dialog = QFileDialog(parent, "Open a log", str(folder or ""))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(on_answer)
+    show_dialog(dialog)
+
+
+def ask_save_path(parent: QWidget, on_answer: Callable[[Path], None]) -> None:
+    dialog = QFileDialog(parent, "Save as")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile("excerpt.log")
+    dialog.fileSelected.connect(lambda name: on_answer(Path(name)))
+    show_dialog(dialog)
+
+
+def ask_font(parent: QWidget, font: QFont, on_answer: Callable[[QFont], None]) -> None:
+    dialog = QFontDialog(font, parent)
+    dialog.setOption(QFontDialog.FontDialogOption.MonospacedFonts)
+    dialog.setCurrentFont(font)
+    dialog.fontSelected.connect(on_answer)
+    show_dialog(dialog)
+
+
+def _message_box(parent: QWidget, title: str, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.Information, title, "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText("\n".join(map(defuse, text.split("\n"))))
+    return box

@@ -1,0 +1,82 @@
+"""A part of a log, streamed as text: to the clipboard where it fits, or to a file."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from viewer.errors import SteplogError
+from viewer.index import Lines
+from viewer.query import Rows, visible_chunks
+from viewer.text.controls import defuse
+from viewer.ui.background.task import Steps
+
+CLIPBOARD_BYTES = 16 << 20
+_ROWS_AT_ONCE = 20_000
+
+
+class Excerpt(NamedTuple):
+    lines: Lines
+    rows: Rows
+    first: int
+    last: int
+    start_column: int = 0
+    stop_column: int | None = None  # None for all of the last line
+    numbered: bool = False
+    without_stamps: bool = False
+
+    @property
+    def span_bytes(self) -> int:
+        """How much of the log lies under it, hidden lines included."""
+        end = self.lines.offset_of(self.last + 1) if self.last + 1 < len(self.lines) else self.lines.end
+        return end - self.lines.offset_of(self.first)
+
+    def chunks(self) -> Iterator[tuple[bytes, float]]:
+        """Each with the share done. Every line ends in LF."""
+        first, last, is_cut = self.first, self.last, not self.numbered and not self.without_stamps
+        if is_cut and (self.start_column or (first == last and self.stop_column is not None)):
+            yield from self._part(first, self.start_column, self.stop_column if first == last else None)
+            first += 1
+        has_cut_end = is_cut and self.stop_column is not None and first <= last
+        start_row, stop_row = self.rows.row_of(first), self.rows.row_of(last + (not has_cut_end))
+        for row in range(start_row, stop_row, _ROWS_AT_ONCE):
+            stop = min(stop_row, row + _ROWS_AT_ONCE)
+            for chunk in visible_chunks(self.lines, self.rows, row, stop, self.numbered, self.without_stamps):
+                yield chunk, (row - start_row) / (stop_row - start_row)
+        if has_cut_end:
+            yield from self._part(last, 0, self.stop_column)
+
+    def _part(self, line: int, start: int, stop: int | None) -> Iterator[tuple[bytes, float]]:
+        share = float(line != self.first)
+        for piece in self.lines.pieces(line, start, stop):
+            yield piece.encode(), share
+        yield b"\n", share
+
+
+def gather(excerpt: Excerpt) -> Steps[str | None]:
+    """The text for the clipboard, or None if it is too large."""
+    data = bytearray()
+    for chunk, share in excerpt.chunks():
+        data += chunk
+        if len(data) > CLIPBOARD_BYTES:
+            return None
+        yield share
+    # Many programs take a NUL for the end of what they paste.
+    return data.removesuffix(b"\n").decode(errors="replace").replace("\0", defuse("\0"))
+
+
+def save(excerpt: Excerpt, path: Path) -> Steps[None]:
+    """A file that is there already stays as it is until all has been written."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".steplog-", dir=path.parent) as folder:
+            draft = Path(folder) / "draft"
+            with draft.open("wb") as file:
+                for chunk, share in excerpt.chunks():
+                    file.write(chunk)
+                    yield share
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise SteplogError(f"Cannot save {path}: {error.strerror}") from error

@@ -1,0 +1,139 @@
+"""Copy and save the selection, a step or the view."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QProgressDialog
+
+from viewer.query import AllRows
+from viewer.text.units import count_of, format_size
+from viewer.ui.background.task import TaskRunner, finish, in_one_step
+from viewer.ui.background.worker import describe_error
+from viewer.ui.dialogs import prompts
+from viewer.ui.log_view import LogView
+from viewer.ui.tab.display import Display
+from viewer.ui.tab.excerpt import CLIPBOARD_BYTES, Excerpt, gather, save
+
+_INSTANT_BYTES = 2 << 20
+_PROGRESS_STEPS = 1000
+_PROGRESS_DELAY_MILLISECONDS = 400
+
+
+class Exporting(QObject):
+    told = Signal(str)
+
+    def __init__(self, view: LogView, display: Display, is_open: Callable[[Path], bool], parent: QObject) -> None:
+        super().__init__(parent)
+        self._view = view
+        self._display = display
+        self._is_open = is_open
+        self._copier = TaskRunner(self)
+        self._saver = TaskRunner(self)
+        self._progress: QProgressDialog | None = None
+        for runner in (self._copier, self._saver):
+            runner.failed.connect(self._fail)
+        self._saver.progressed.connect(self._show_progress)
+
+    def selection(self) -> Excerpt | None:
+        """Or the current line. Folded lines are part of it, and lines that the filter hides are not."""
+        whole, selection, line = self.view(), self._view.selection, self._view.current_line
+        if whole is None:
+            return None
+        if selection is None or selection.end[0] > whole.last:
+            return whole._replace(rows=AllRows(len(whole.lines)), first=line, last=line)
+        (first, start), (last, stop) = selection
+        is_shown = whole.rows.shows
+        return whole._replace(
+            first=first, last=last, start_column=start * is_shown(first), stop_column=stop if is_shown(last) else None
+        )
+
+    def view(self) -> Excerpt | None:
+        content = self._display.content
+        if not content or not content.lines:
+            return None
+        return Excerpt(
+            content.lines,
+            content.rows if content.is_filtered else AllRows(len(content.lines)),
+            0,
+            len(content.lines) - 1,
+        )
+
+    def step(self, number: int | None) -> Excerpt | None:
+        snapshot = self._display.snapshot
+        if not snapshot or number is None or number >= len(snapshot.steps):
+            self.told.emit("The current line is in no step")
+            return None
+        step = snapshot.steps[number]
+        return Excerpt(snapshot.lines, AllRows(len(snapshot.lines)), step.line, step.end_line)
+
+    def copy(self, excerpt: Excerpt | None, *, numbered: bool = False, without_stamps: bool = False) -> None:
+        if excerpt is None:
+            return
+        wanted = excerpt._replace(numbered=numbered, without_stamps=without_stamps)
+        steps = gather(wanted)
+        if wanted.span_bytes > _INSTANT_BYTES:
+            self._copier.run(steps, lambda text: self._copied(wanted, text))
+            return
+        self._copier.cancel()
+        self._copied(wanted, finish(steps))
+
+    def copy_report(self, name: str) -> None:
+        if snapshot := self._display.snapshot:
+            self._copier.run(
+                in_one_step(lambda: snapshot.report(name)), lambda text: self.copy_text(text, "the report")
+            )
+
+    def copy_text(self, text: str, what: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.told.emit(f"Copied {what}")
+
+    def ask_to_save(self, excerpt: Excerpt | None) -> None:
+        if excerpt:
+            prompts.ask_save_path(self._view, lambda path: self.save(excerpt, path))
+
+    def save(self, excerpt: Excerpt, path: Path) -> None:
+        if self._is_open(path):
+            prompts.tell(self._view, "Not saved", f"{path} is a log that is open here. Choose another name.")
+        elif self._saver.is_busy:
+            prompts.tell(self._view, "Not saved", "Another part of this log is still being saved.")
+        else:
+            self._progress = QProgressDialog("Saving…", "Cancel", 0, _PROGRESS_STEPS, self._view)
+            self._progress.setMinimumDuration(_PROGRESS_DELAY_MILLISECONDS)
+            self._progress.canceled.connect(self._cancel_save)
+            self._saver.run(save(excerpt, path), lambda _: self._end_save(f"Saved {path}"))
+
+    def stop(self) -> None:
+        self._copier.stop()
+        self._saver.stop()
+
+    def _copied(self, excerpt: Excerpt, text: str | None) -> None:
+        if text is None:
+            question = (
+                f"This is more than the clipboard takes ({format_size(CLIPBOARD_BYTES)}). Save it to a file instead?"
+            )
+            prompts.confirm(self._view, "Too large to copy", question, "Save…", lambda: self.ask_to_save(excerpt))
+        else:
+            breaks = text.count("\n")
+            self.copy_text(text, count_of(breaks + 1, "line") if breaks else count_of(len(text), "character"))
+
+    def _show_progress(self, share: float) -> None:
+        if self._progress:
+            self._progress.setValue(min(round(share * _PROGRESS_STEPS), _PROGRESS_STEPS - 1))
+
+    def _cancel_save(self) -> None:
+        self._saver.cancel()
+        self._end_save("Nothing was saved")
+
+    def _end_save(self, message: str) -> None:
+        if self._progress:
+            self._progress.reset()
+            self._progress.deleteLater()
+            self._progress = None
+        self.told.emit(message)
+
+    def _fail(self, error: Exception) -> None:
+        if not self._saver.is_busy:
+            self._end_save("")
+        prompts.tell(self._view, "steplog", describe_error(error))

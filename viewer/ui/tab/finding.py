@@ -1,0 +1,190 @@
+"""Find as you type, and step from match to match."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from viewer.query import CompiledPattern, Filter, Pattern, compile_pattern
+from viewer.ui.background.task import TaskRunner
+from viewer.ui.background.worker import describe_error
+from viewer.ui.log_view import LogView
+from viewer.ui.panels.find_bar import FindBar
+from viewer.ui.tab.display import Display
+from viewer.ui.tab.jumps import Jumps
+from viewer.ui.tab.live_search import LiveSearch
+from viewer.ui.tab.next_match import Start, Stop, next_match
+
+_LONGEST_SELECTION = 500
+
+
+class _Wish(NamedTuple):
+    """A step that is waiting for the search to get far enough."""
+
+    start: Start
+    is_typed: bool
+
+
+class Finding(QObject):
+    told = Signal(str)
+    pattern_changed = Signal()
+    used = Signal(str)
+
+    def __init__(self, bar: FindBar, view: LogView, display: Display, jumps: Jumps, parent: QObject) -> None:
+        super().__init__(parent)
+        self.pattern: CompiledPattern | None = None
+        self._bar = bar
+        self._view = view
+        self._display = display
+        self._jumps = jumps
+        self._search = LiveSearch(self)
+        self._locator = TaskRunner(self)
+        self._wish: _Wish | None = None
+        self._stop: Stop | None = None  # the match last gone to
+        self._typing_from: int | None = None
+        bar.input.edited.connect(self._read_pattern)
+        bar.stepped.connect(lambda backwards: self.step(backwards=backwards))
+        bar.close_requested.connect(self.close)
+        display.changed.connect(self._follow_log)
+        view.current_line_changed.connect(self._show_count)
+        view.user_moved.connect(self._forget_place)
+        self._search.changed.connect(self._take_matches)
+        self._locator.failed.connect(lambda error: bar.fault.show_text(describe_error(error)))
+
+    @property
+    def is_busy(self) -> bool:
+        return self._wish is not None or self._locator.is_busy
+
+    def open(self) -> None:
+        """A short selection is filled in."""
+        self._bar.show()
+        self._typing_from = None
+        if text := self.selected_text():
+            self._look_for(text)
+        elif self.pattern is None:
+            self._read_pattern(moves=False)
+        self._bar.input.activate()
+
+    def close(self) -> None:
+        self._bar.hide()
+        self._view.setFocus()
+        self._set_pattern(None)
+
+    def find_selection(self) -> None:
+        if text := self.selected_text() or self._view.word_at_cursor():
+            self._bar.show()
+            self._look_for(text)
+            self.step()
+
+    def step(self, *, backwards: bool = False) -> None:
+        if self.pattern is None:
+            self._bar.show()
+            self._read_pattern(moves=False)
+        if self.pattern is None:
+            self._bar.input.activate()
+            return
+        self.used.emit(self.pattern.pattern.text)
+        line, selection = self._display.current_line or 0, self._view.selection
+        column = self._stop.columns[0] if self._stop and self._stop.line == line else None
+        if selection and selection.start[0] == line:
+            column = selection.start[1]
+        self._typing_from = None
+        self._wish = _Wish(Start(line, column, backwards), is_typed=False)
+        self._try_wish()
+
+    def selected_text(self) -> str:
+        selection, content = self._view.selection, self._display.content
+        if (
+            not selection
+            or not content
+            or selection.start[0] != selection.end[0]
+            or selection.end[0] >= len(content.lines)
+        ):
+            return ""
+        (line, start), (_, stop) = selection
+        return "".join(content.lines.pieces(line, start, stop)) if stop - start <= _LONGEST_SELECTION else ""
+
+    def stop(self) -> None:
+        self._search.stop()
+        self._locator.stop()
+
+    def _look_for(self, text: str) -> None:
+        self._bar.input.edited.disconnect(self._read_pattern)
+        self._bar.input.set_pattern(Pattern(text, ignore_case=not self._bar.input.match_case.isChecked()))
+        self._bar.input.edited.connect(self._read_pattern)
+        self._read_pattern(moves=False)
+
+    def _read_pattern(self, moves: bool = True) -> None:
+        fault, pattern = self._bar.input.fault(), self._bar.input.pattern
+        self._bar.fault.show_text(fault or "")
+        if fault:
+            return
+        self._set_pattern(compile_pattern(pattern) if pattern else None)
+        if pattern and moves:
+            if self._typing_from is None:
+                self._typing_from = self._display.current_line or 0
+            self._wish = _Wish(Start(self._typing_from, None, backwards=False), is_typed=True)
+
+    def _set_pattern(self, pattern: CompiledPattern | None) -> None:
+        self.pattern, self._wish, self._stop = pattern, None, None
+        self._locator.cancel()
+        self._follow_log()
+        self._take_matches()
+        self.pattern_changed.emit()
+
+    def _follow_log(self) -> None:
+        if snapshot := self._display.snapshot:
+            self._search.update(Filter(include=(self.pattern.pattern,)) if self.pattern else Filter(), snapshot)
+
+    def _take_matches(self) -> None:
+        if self._search.fault:
+            self._bar.fault.show_text(self._search.fault)
+            self._wish = None
+        self._display.set_find_matches(self._search.matches)
+        self._try_wish()
+        self._show_count()
+
+    def _try_wish(self) -> None:
+        wish, matches, content = self._wish, self._search.current_matches, self._display.content
+        snapshot = self._display.snapshot
+        if not wish or matches is None or not content or not snapshot or not self.pattern:
+            return
+        is_complete = self._search.is_complete
+        if not is_complete and matches.searched_lines <= wish.start.line:
+            return
+        shown = content.rows if content.is_filtered else None
+        steps = next_match(self.pattern, snapshot.lines, matches, shown, wish.start, may_wrap=is_complete)
+        if not self._locator.is_busy:
+            self._locator.run(steps, lambda stop: self._arrive(wish, stop, is_complete))
+
+    def _arrive(self, wish: _Wish, stop: Stop | None, was_complete: bool) -> None:
+        if wish is self._wish and (stop or was_complete):
+            self._wish = None
+        if stop:
+            self._stop = stop
+            self._jumps.to_line(
+                stop.line,
+                stop.columns,
+                is_remembered=not wish.is_typed or self._typing_from == self._display.current_line,
+            )
+            if stop.has_wrapped:
+                self.told.emit(f"Search wrapped to the {'end' if wish.start.backwards else 'start'}")
+        elif was_complete and (matches := self._search.matches):
+            self.told.emit(f"The filter hides all {matches.match_count:,} matching lines")
+        if wish is not self._wish or self._search.is_complete:
+            self._try_wish()
+
+    def _forget_place(self) -> None:
+        self._wish = self._stop = self._typing_from = None
+
+    def _show_count(self) -> None:
+        matches, line = self._search.current_matches, self._display.current_line
+        if matches is None:
+            self._bar.count.show_text("Searching…" if self.pattern and not self._search.fault else "")
+            return
+        total = f"{matches.match_count:,}" + ("" if self._search.is_complete else "+")
+        if not matches.match_count:
+            self._bar.count.show_text("No match" if self._search.is_complete else "Searching…")
+        elif line is not None and matches.is_match(line):
+            self._bar.count.show_text(f"{matches.rank(line) + 1:,} of {total}")
+        else:
+            self._bar.count.show_text(f"{total} found")

@@ -1,0 +1,57 @@
+"""Open what a log refers to. No shell is involved, and nothing that a log names is ever run."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QProcess, QUrl
+from PySide6.QtGui import QDesktopServices
+
+from viewer.errors import SteplogError
+from viewer.text.references import Reference, ReferenceKind
+
+_PLACEHOLDER = re.compile(r"\{(file|line|column)\}")
+# Windows hands a .cmd launcher's arguments to its shell, whatever the caller asks for.
+_SPECIAL_TO_CMD = re.compile(r'[&|<>^%"!]')
+
+
+def open_reference(reference: Reference, editor: str, folders: Sequence[Path]) -> None:
+    """Raises `SteplogError`."""
+    if reference.kind is ReferenceKind.URL:
+        if not QDesktopServices.openUrl(QUrl(reference.target)):
+            raise SteplogError("No browser could be started")
+        return
+    path = find_file(reference.target, folders)
+    if path is None:
+        raise SteplogError(f"There is no {reference.target} on this machine")
+    program, *arguments = editor_command(editor, path, reference)
+    if not shutil.which(program) or not QProcess.startDetached(shutil.which(program) or "", arguments)[0]:
+        raise SteplogError(f"Cannot start the editor {program}")
+
+
+def find_file(target: str, folders: Sequence[Path]) -> Path | None:
+    """A build ran elsewhere, so ever shorter endings of its path are tried under each folder."""
+    parts = [part for part in re.split(r"[\\/]+", target) if part and not part.endswith(":")]
+    candidates = [Path(target)] if Path(target).is_absolute() else []
+    candidates += [folder.joinpath(*parts[start:]) for start in range(len(parts)) for folder in folders]
+    return next((path.absolute() for path in candidates if os.path.isfile(path)), None)  # noqa: PTH113 (never raises)
+
+
+def editor_command(editor: str, path: Path, reference: Reference) -> list[str]:
+    """The path is absolute, so it cannot pass for an option, and it never becomes the program."""
+    try:
+        words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")]
+    except ValueError as error:
+        raise SteplogError(f"The editor command cannot be read: {error}") from error
+    if not words or _PLACEHOLDER.search(words[0]):
+        raise SteplogError("Choose an editor first, with Edit > Set Editor")
+    if sys.platform == "win32" and _SPECIAL_TO_CMD.search(str(path)):
+        raise SteplogError(f"{path} has characters that are not safe to pass to an editor")
+    values = {"file": str(path), "line": str(reference.line or 1), "column": str(reference.column or 1)}
+    if not any("{file}" in word for word in words):
+        words.append("{file}")
+    return [words[0], *(_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in words[1:])]
