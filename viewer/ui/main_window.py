@@ -28,7 +28,8 @@ _RECENT_ON_WELCOME = 6
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.store = Store(self)
         self.theme = chosen_theme(self.store.preferences.settings.theme)
         apply_theme(self, self.theme)

@@ -26,7 +26,8 @@ class Tabs(QTabWidget):
     told = Signal(str)
 
     def __init__(self, store: Store, theme: Theme) -> None:
-        super().__init__(documentMode=True, movable=True, accessibleName="Open logs")
+        super().__init__(documentMode=True, movable=True)
+        self.setAccessibleName("Open logs")
         self.side_width = 0  # as the user last dragged it
         self._store = store
         self._theme = theme

@@ -13,7 +13,10 @@ _WIDTH = 620
 
 
 def show_keys(window: QWidget, groups: Mapping[str, list[Command]]) -> None:
-    tree = QTreeWidget(rootIsDecorated=False, itemsExpandable=False, accessibleName="Keys")
+    tree = QTreeWidget()
+    tree.setRootIsDecorated(False)
+    tree.setItemsExpandable(False)
+    tree.setAccessibleName("Keys")
     tree.setHeaderLabels(["Command", "Anywhere", "In the log"])
     bold = tree.font()
     bold.setBold(True)
@@ -25,7 +28,9 @@ def show_keys(window: QWidget, groups: Mapping[str, list[Command]]) -> None:
             QTreeWidgetItem(group, [command.plain_text, ", ".join(keys), "  ".join(command.letters)])
     tree.expandAll()
     tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    dialog, buttons = QDialog(window, windowTitle="Keys"), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    dialog = QDialog(window)
+    dialog.setWindowTitle("Keys")
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(in_column(tree, buttons, margins=(8, 8), spacing=8))
     dialog.resize(_WIDTH, round(window.height() * 0.85))

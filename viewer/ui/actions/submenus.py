@@ -73,7 +73,8 @@ def fill_timestamps(menu: QMenu, space: Workspace) -> None:
 def fill_formats(menu: QMenu, space: Workspace) -> None:
     if tab := space.tabs.current:
         dialects = sorted(load_dialects().by_name.values(), key=lambda dialect: dialect.title.casefold())
-        choices = {None: "Detect", PLAIN: "No Steps", **{dialect.name: dialect.title for dialect in dialects}}
+        choices: dict[str | None, str] = {None: "Detect", PLAIN: "No Steps"}
+        choices |= {dialect.name: dialect.title for dialect in dialects}
         _add_choices(menu, choices, tab.origin.format, tab.read_as)
 
 

@@ -85,14 +85,16 @@ _VIEW: tuple[Entry, ...] = (
     Submenu("timestamps", "Ti&mestamps", submenus.fill_timestamps),
     Submenu("format", "F&ormat", submenus.fill_formats, needs_log=True),
     Submenu("encoding", "&Encoding", submenus.fill_encodings, needs_log=True),
-    Command("as_stored", "Lines as &Stored", on_tab=lambda tab: tab.read_with(as_stored=not tab.origin.options.as_stored),
+    Command("as_stored", "Lines as &Stored",
+            on_tab=lambda tab: tab.read_with(as_stored=not tab.origin.options.as_stored),
             is_checked=lambda space: bool(space.tabs.current and space.tabs.current.origin.options.as_stored)),
     None,
     Submenu("theme", "&Theme", submenus.fill_themes),
     Command("font", "&Choose Font…", on_workspace=handlers.ask_font),
     Command("zoom_in", "Zoom &In", ("Ctrl++", "Ctrl+="), on_workspace=lambda space: space.store.preferences.zoom_by(1)),
     Command("zoom_out", "&Zoom Out", ("Ctrl+-",), on_workspace=lambda space: space.store.preferences.zoom_by(-1)),
-    Command("zoom_reset", "&Reset Zoom", ("Ctrl+0",), on_workspace=lambda space: space.store.preferences.change(zoom=0)),
+    Command("zoom_reset", "&Reset Zoom", ("Ctrl+0",),
+            on_workspace=lambda space: space.store.preferences.change(zoom=0)),
 )
 
 _GO: tuple[Entry, ...] = (
@@ -100,7 +102,8 @@ _GO: tuple[Entry, ...] = (
     Command("next_error", "Next &Error", ("F8",), ("e",), on_tab=lambda tab: tab.jumps.to_problem(Severity.ERROR)),
     Command("previous_error", "Previous E&rror", ("Shift+F8",), ("E",),
             on_tab=lambda tab: tab.jumps.to_problem(Severity.ERROR, backwards=True)),
-    Command("next_warning", "Next &Warning", ("F7",), ("w",), on_tab=lambda tab: tab.jumps.to_problem(Severity.WARNING)),
+    Command("next_warning", "Next &Warning", ("F7",), ("w",),
+            on_tab=lambda tab: tab.jumps.to_problem(Severity.WARNING)),
     Command("previous_warning", "Previous Warn&ing", ("Shift+F7",), ("W",),
             on_tab=lambda tab: tab.jumps.to_problem(Severity.WARNING, backwards=True)),
     Command("next_step", "Next &Step", (), ("}",), on_tab=lambda tab: tab.jumps.to_next_step()),

@@ -18,8 +18,10 @@ _JSON_START = re.compile(r'\{\s*"|\[\s*[{"\[]')
 
 class LineDetails(QDialog):
     def __init__(self, lines: Lines, line: int, font: QFont, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Line in full")
-        self.text = QPlainTextEdit(readOnly=True, accessibleName="The line in full")
+        super().__init__(parent)
+        self.setWindowTitle("Line in full")
+        self.text = QPlainTextEdit(readOnly=True)
+        self.text.setAccessibleName("The line in full")
         self.text.setFont(font)
         self.text.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.text.setPlainText(_for_screen(describe_line(lines, line)))

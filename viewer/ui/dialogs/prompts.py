@@ -29,7 +29,8 @@ def confirm(parent: QWidget, title: str, text: str, yes: str, on_yes: Callable[[
 
 def ask_text(parent: QWidget, title: str, question: str, text: str, on_answer: Callable[[str], None]) -> None:
     """`question` must not hold log text: Qt would take it for markup."""
-    dialog = QInputDialog(parent, windowTitle=title)
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setTextValue(text)
     dialog.resize(_INPUT_WIDTH, 0)
@@ -41,7 +42,8 @@ def ask_choice(
     parent: QWidget, title: str, question: str, choices: Sequence[str], on_answer: Callable[[str], None]
 ) -> None:
     by_label = {defuse(choice): choice for choice in choices}
-    dialog = QInputDialog(parent, windowTitle=title)
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
     dialog.setComboBoxItems(list(by_label))

@@ -20,7 +20,10 @@ class Banner(QFrame):
     report_requested = Signal()
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__(objectName="banner", accessibleName="Verdict", visible=False)
+        super().__init__()
+        self.setObjectName("banner")
+        self.setAccessibleName("Verdict")
+        self.hide()
         self._theme = theme
         self._status = Status.UNKNOWN
         self._icon = QLabel()

@@ -20,7 +20,8 @@ class Chips(QScrollArea):
     removed = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True, accessibleName="Filter terms")
+        super().__init__(widgetResizable=True)
+        self.setAccessibleName("Filter terms")
         self.buttons: list[QToolButton] = []
         self._terms: tuple[Term, ...] | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)

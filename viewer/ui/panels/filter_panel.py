@@ -25,11 +25,14 @@ class FilterPanel(QFrame):
     term_added = Signal(str)
 
     def __init__(self, history: Callable[[], list[str]], theme: Theme) -> None:
-        super().__init__(objectName="bar", accessibleName="Filter panel")
+        super().__init__()
+        self.setObjectName("bar")
+        self.setAccessibleName("Filter panel")
         self._fixed = FilterState()  # all but the term being typed
         self._typed: Term | None = None  # the last that was valid
         self._is_showing = False
-        self.mode = QComboBox(accessibleName="Show or hide matching lines")
+        self.mode = QComboBox()
+        self.mode.setAccessibleName("Show or hide matching lines")
         self.mode.addItems(["Show", "Hide"])
         self.input = PatternInput("Filter", "Filter lines; Enter keeps the term", history)
         self.levels = {
@@ -42,10 +45,13 @@ class FilterPanel(QFrame):
         self.saved = tool_button("", "Saved filters")
         self.saved.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.chips = Chips()
-        self.since = QLineEdit(placeholderText="Since: date or time", accessibleName="Since")
-        self.until = QLineEdit(placeholderText="Until", accessibleName="Until")
+        self.since = QLineEdit(placeholderText="Since: date or time")
+        self.since.setAccessibleName("Since")
+        self.until = QLineEdit(placeholderText="Until")
+        self.until.setAccessibleName("Until")
         self.match_all = tool_button("Match all", "A line must hold every term, not just any", is_checkable=True)
-        self.context = QSpinBox(maximum=_MOST_CONTEXT, accessibleName="Lines of context")
+        self.context = QSpinBox(maximum=_MOST_CONTEXT)
+        self.context.setAccessibleName("Lines of context")
         self.count = plain_label(style="heading")
         self.fault = ElidedLabel("fault")
         self.whole_log = tool_button("Whole log", "Show the whole log, on the same line", is_checkable=True)

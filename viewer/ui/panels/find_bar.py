@@ -18,7 +18,9 @@ class FindBar(QFrame):
     close_requested = Signal()
 
     def __init__(self, history: Callable[[], list[str]], theme: Theme) -> None:
-        super().__init__(objectName="bar", visible=False)
+        super().__init__()
+        self.setObjectName("bar")
+        self.hide()
         self.input = PatternInput("Find", "Text or pattern; Up recalls earlier ones", history)
         self.input.setMaximumWidth(_INPUT_WIDTH)
         self.count = ElidedLabel("dimmed")

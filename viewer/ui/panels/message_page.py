@@ -16,7 +16,8 @@ _WIDTH = 560
 
 class MessagePage(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="page")
+        super().__init__()
+        self.setObjectName("page")
         self._icon = QLabel()
         self.title = plain_label(style="title")
         self.text = plain_label(style="dimmed")

@@ -15,7 +15,10 @@ class NoticeBar(QFrame):
     offset_requested = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__(objectName="notice", accessibleName="Notice", visible=False)
+        super().__init__()
+        self.setObjectName("notice")
+        self.setAccessibleName("Notice")
+        self.hide()
         self._notices: list[Notice] = []
         self._dismissed: set[Notice] = set()
         self._icon = QLabel()

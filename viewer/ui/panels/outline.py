@@ -62,7 +62,9 @@ class Outline(QTableView):
     toggled = Signal(int)
 
     def __init__(self, name: str, row_at: Callable[[int], OutlineRow], theme: Theme) -> None:
-        super().__init__(accessibleName=name, showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
         self._row_at = row_at
         self._model = _OutlineModel(row_at, self)
         self._delegate = OutlineDelegate(row_at, theme, self)

@@ -20,7 +20,8 @@ class PatternInput(QWidget):
     def __init__(self, name: str, placeholder: str, history: Callable[[], list[str]]) -> None:
         super().__init__()
         self._history = history
-        self.field = QLineEdit(placeholderText=placeholder, accessibleName=name, clearButtonEnabled=True)
+        self.field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+        self.field.setAccessibleName(name)
         self.field.setMaxLength(_LONGEST_PATTERN)
         self.field.setMinimumWidth(120)
         self.match_case = tool_button("Aa", "Match case", is_checkable=True)

@@ -43,7 +43,8 @@ class ProblemPanel(QWidget):
         self._first_rows = [0]
         self._counts = ElidedLabel("dimmed")
         self.outline = Outline("Problems", self._row_at, theme)
-        header = QFrame(objectName="header")
+        header = QFrame()
+        header.setObjectName("header")
         header.setLayout(in_row(plain_label("Problems", "heading"), self._counts, None, margins=(8, 6), spacing=8))
         self.setLayout(in_column(header, self.outline))
         self.outline.chosen.connect(lambda row: self.line_chosen.emit(self._problem_on(row).line))

@@ -22,7 +22,8 @@ class Standing(NamedTuple):
 class StatusBar(QStatusBar):
     def __init__(self, formats: QMenu, encodings: QMenu, as_stored: QAction, follow: QAction) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False, accessibleName="Share of the log read")
+        self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
+        self.progress.setAccessibleName("Share of the log read")
         self.progress.setFixedSize(120, 8)
         self.problem = plain_label(style="fact")
         self.position = plain_label(style="fact")

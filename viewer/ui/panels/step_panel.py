@@ -31,9 +31,11 @@ class StepPanel(QWidget):
         self._running_seconds = 0.0
         self._tracked_line = 0
         self.outline = Outline("Steps", self._row_at, theme)
-        self.search = QLineEdit(placeholderText="Search steps", accessibleName="Search steps", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search steps", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search steps")
         self.slowest_first = tool_button("Slowest", "Sort the steps by duration", is_checkable=True)
-        header = QFrame(objectName="header")
+        header = QFrame()
+        header.setObjectName("header")
         header.setLayout(
             in_row(plain_label("Steps", "heading"), self.search, self.slowest_first, margins=(8, 3), spacing=8)
         )

@@ -22,13 +22,18 @@ def menu_text(text: str) -> str:
 
 def plain_label(text: str = "", style: str = "") -> QLabel:
     """`style` is an object name that the style sheet knows."""
-    label = QLabel(text, objectName=style)
+    label = QLabel(text)
+    label.setObjectName(style)
     label.setTextFormat(Qt.TextFormat.PlainText)
     return label
 
 
 def tool_button(text: str, purpose: str, *, is_checkable: bool = False) -> QToolButton:
-    button = QToolButton(text=text, checkable=is_checkable, autoRaise=True, toolTip=purpose, accessibleName=purpose)
+    button = QToolButton(autoRaise=True)
+    button.setText(text)
+    button.setCheckable(is_checkable)
+    button.setToolTip(purpose)
+    button.setAccessibleName(purpose)
     button.setToolButtonStyle(
         Qt.ToolButtonStyle.ToolButtonTextBesideIcon if text else Qt.ToolButtonStyle.ToolButtonIconOnly
     )
@@ -62,7 +67,8 @@ class ElidedLabel(QLabel):
     """One line of plain text that gives way when there is no room, and shows the whole in its tooltip."""
 
     def __init__(self, style: str = "") -> None:
-        super().__init__(objectName=style)
+        super().__init__()
+        self.setObjectName(style)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 

@@ -24,7 +24,8 @@ class SidePanel(QSplitter):
     """A panel with nothing to show stays out of the way."""
 
     def __init__(self, view: LogView, display: Display, theme: Theme) -> None:
-        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1, visible=False)
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self.hide()
         self.steps = StepPanel(theme)
         self.problems = ProblemPanel(theme)
         self._view = view
