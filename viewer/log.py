@@ -42,6 +42,10 @@ class Snapshot(NamedTuple):
         return "Server log" if self._is_bare_server_log else self.steps.format_title
 
     @property
+    def is_build(self) -> bool:
+        return bool(self.steps) and self.steps.format != "diff" and not self.problems.is_server_log
+
+    @property
     def _is_bare_server_log(self) -> bool:
         return self.problems.is_server_log and not self.steps
 

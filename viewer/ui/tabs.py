@@ -92,6 +92,7 @@ class Tabs(QTabWidget):
             old.deleteLater()
         button = tool_button("", "Close this log")
         button.setIcon(icon("close", self._theme))
+        button.setObjectName("bare")
         button.setFixedSize(18, 18)
         button.clicked.connect(tab.close_requested)
         self.tabBar().setTabButton(place, side, button)

@@ -18,6 +18,7 @@ from viewer.ui.panels.widgets import menu_text
 _Value = TypeVar("_Value")
 _THEMES = {"system": "As the System", "light": "Light", "dark": "Dark"}
 _TIMESTAMPS = {
+    "automatic": "Automatic",
     TimestampMode.WRITTEN.value: "As Written",
     TimestampMode.HIDDEN.value: "Hidden",
     TimestampMode.ELAPSED.value: "Time since the Start",

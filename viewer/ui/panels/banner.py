@@ -9,6 +9,7 @@ from viewer.steps import Status
 from viewer.text.units import count_of, format_duration
 from viewer.ui.icons import status_icon
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row
+from viewer.ui.panels.wording import gist_first, shortened
 from viewer.ui.theme import Theme
 
 _ICON_SIZE = 24
@@ -47,7 +48,7 @@ class Banner(QFrame):
 
     def show_diagnosis(self, snapshot: Snapshot, diagnosis: Diagnosis | None, cause_number: int) -> None:
         """It stays away where a log is no build, and so has nothing to be told of."""
-        if diagnosis is None or (diagnosis.verdict is Verdict.UNKNOWN and not _is_build(snapshot)):
+        if diagnosis is None or (diagnosis.verdict is Verdict.UNKNOWN and not snapshot.is_build):
             self.hide()
             return
         is_running = diagnosis.verdict is Verdict.UNKNOWN and snapshot.is_growing
@@ -60,7 +61,7 @@ class Banner(QFrame):
             cause = causes[cause_number % len(causes)]
             which = f" {cause_number % len(causes) + 1} of {len(causes)}" if len(causes) > 1 else ""
             self._remark.show_text(f"Likely cause{which}, line {cause.problem.line + 1:,}: {cause.reason}")
-            self.cause.show_text(cause.problem.text)
+            self.cause.show_text(gist_first(cause.problem.text))
         else:
             self._remark.show_text(_remark(snapshot, status))
         self.cause.setVisible(bool(causes))
@@ -72,10 +73,6 @@ class Banner(QFrame):
         self._icon.setPixmap(status_icon(status, self._theme).pixmap(_ICON_SIZE, _ICON_SIZE))
         self.setProperty("status", status.value)
         self.style().polish(self)
-
-
-def _is_build(snapshot: Snapshot) -> bool:
-    return bool(snapshot.steps) and snapshot.steps.format != "diff" and not snapshot.problems.is_server_log
 
 
 def _headline(snapshot: Snapshot, diagnosis: Diagnosis, status: Status) -> str:
@@ -95,7 +92,7 @@ def _headline(snapshot: Snapshot, diagnosis: Diagnosis, status: Status) -> str:
 
 
 def _quoted(title: str) -> str:
-    return f"“{title if len(title) <= _TITLE_LENGTH else title[: _TITLE_LENGTH - 1] + '…'}”"
+    return f"“{shortened(title, _TITLE_LENGTH)}”"
 
 
 def _remark(snapshot: Snapshot, status: Status) -> str:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
 from viewer.ui.filter_state import Term
 from viewer.ui.panels.widgets import in_row, menu_text, plain_tooltip, tool_button
+from viewer.ui.panels.wording import shortened
 
 _CHIP_LENGTH = 28
 
@@ -74,9 +75,8 @@ def _emit(signal: SignalInstance, place: int, _is_checked: bool = False) -> None
 
 def _dress(chip: QToolButton, term: Term) -> None:
     text = term.pattern.text
-    shortened = text if len(text) <= _CHIP_LENGTH else text[: _CHIP_LENGTH - 1] + "…"
     meaning = f"{'Hide' if term.excludes else 'Show'} lines with {text}"
-    chip.setText(f"{'−' if term.excludes else '+'} {menu_text(shortened)}")
+    chip.setText(f"{'−' if term.excludes else '+'} {menu_text(shortened(text, _CHIP_LENGTH))}")
     chip.setToolTip(plain_tooltip(meaning, "Click to switch it off or on."))
     chip.setAccessibleName(meaning)
     chip.setChecked(term.is_on)

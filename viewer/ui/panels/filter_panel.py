@@ -13,6 +13,7 @@ from viewer.ui.icons import icon, severity_icon
 from viewer.ui.panels.chips import Chips
 from viewer.ui.panels.pattern_input import PatternInput
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, menu_text, plain_label, tool_button
+from viewer.ui.panels.wording import shortened
 from viewer.ui.theme import Theme
 
 _MOST_CONTEXT = 9999
@@ -183,9 +184,7 @@ class FilterPanel(QFrame):
             button.setChecked(state.level is severity)
         self.step.setChecked(state.step is not None)
         title = state.step.title if state.step else "This step"
-        self.step.setText(
-            menu_text(title if len(title) <= _STEP_TITLE_LENGTH else title[: _STEP_TITLE_LENGTH - 1] + "…")
-        )
+        self.step.setText(menu_text(shortened(title, _STEP_TITLE_LENGTH)))
         self.marked.setChecked(state.marked_only)
         self.time.setChecked(self.time.isChecked() or bool(state.since or state.until))
         for field, text in ((self.since, state.since), (self.until, state.until)):

@@ -11,7 +11,7 @@ from viewer.text.controls import defuse
 from viewer.ui.icons import icon_pixmap
 from viewer.ui.theme import Theme, blend
 
-_INDENT, _ICON, _BADGE_ICON, _GAP, _MARGIN = 14, 16, 12, 5, 4
+_INDENT, _ICON, _BADGE_ICON, _GAP, _MARGIN = 14, 16, 12, 6, 4
 _DEEPEST_INDENT = 8
 _BAR_SHARE, _WIDEST_BAR, _BAR_HEIGHT = 0.14, 140, 7
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

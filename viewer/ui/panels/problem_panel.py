@@ -16,6 +16,7 @@ from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.panels.outline import Outline
 from viewer.ui.panels.outline_row import OutlineRow
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, plain_label
+from viewer.ui.panels.wording import gist_first
 from viewer.ui.theme import Theme
 
 Groups = Mapping[Severity, list[Repeat]]
@@ -102,7 +103,7 @@ class ProblemPanel(QWidget):
         facts = [f"{problem.severity.name.lower()} at line {problem.line + 1:,}"]
         facts += [f"in {steps.titles[step]}" for step in paths[0][-1:]] + [f"{repeats:,} times"] * bool(repeats)
         return OutlineRow(
-            text=problem.text,
+            text=gist_first(problem.text),
             details=", ".join(facts),
             icon=SEVERITY_SHAPES[problem.severity],
             depth=int(run.group is not None and place > 0),

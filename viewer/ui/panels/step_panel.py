@@ -27,7 +27,8 @@ class StepPanel(QWidget):
         super().__init__()
         self._shown: tuple[Snapshot, Folds] | None = None
         self._numbers = np.empty(0, np.int64)  # the step on each row
-        self._has_times = False
+        self._longest = 0.0
+        self._widest_duration = ""
         self._running_seconds = 0.0
         self._tracked_line = 0
         self.outline = Outline("Steps", self._row_at, theme)
@@ -52,8 +53,9 @@ class StepPanel(QWidget):
 
     def show_steps(self, snapshot: Snapshot, folds: Folds) -> None:
         self._shown = snapshot, folds
-        self._has_times = bool((snapshot.steps.durations > 0).any())
-        self.slowest_first.setVisible(self._has_times)
+        self._longest = float(np.fmax.reduce(snapshot.steps.durations, initial=0))
+        self._widest_duration = format_duration(self._longest) if self._longest >= 60 else "0.0s"
+        self.slowest_first.setVisible(self._longest > 0)
         self._arrange()
 
     def set_running_seconds(self, seconds: float) -> None:
@@ -129,16 +131,17 @@ class StepPanel(QWidget):
             is_expanded=not folds.is_folded[number] if has_children else None,
             is_played_down=step.status is Status.SKIPPED,
             badge=next(((SEVERITY_SHAPES[severity], f"{count:,}") for severity, count in counts.items()), None),
-            figure=duration if self._has_times else None,
-            bar=self._bar(step, snapshot.steps.seconds) if snapshot.steps.seconds else self._bare_bar(step, snapshot),
+            figure=duration if self._longest else None,
+            widest_figure=self._widest_duration,
+            bar=self._bar(step, snapshot.steps.seconds) if snapshot.steps.seconds else self._bare_bar(step),
         )
 
     def _bar(self, step: Step, job_seconds: float) -> tuple[float, float]:
         job_seconds += self._running_seconds
         return _NO_BAR if step.seconds is None else ((step.start or 0) / job_seconds, step.seconds / job_seconds)
 
-    def _bare_bar(self, step: Step, snapshot: Snapshot) -> tuple[float, float] | None:
+    def _bare_bar(self, step: Step) -> tuple[float, float] | None:
         """With durations but no clock there is no time line, so the bars only compare lengths."""
-        if not self._has_times:
+        if not self._longest:
             return None
-        return _NO_BAR if step.seconds is None else (0.0, step.seconds / float(np.nanmax(snapshot.steps.durations)))
+        return _NO_BAR if step.seconds is None else (0.0, step.seconds / self._longest)

@@ -21,7 +21,7 @@ class Settings:
     font_size: int = 0  # in points; 0 for the usual size
     zoom: int = 0  # points added to that
     wrap: bool = False
-    timestamps: str = "written"
+    timestamps: str = "automatic"
     side_panel: bool = True
     editor: str = ""
     highlights: dict[str, int] = field(default_factory=dict)  # each word's colour

@@ -45,6 +45,7 @@ class LogTab(QStackedWidget):
         self.fault: Exception | None = None
         self._theme = theme
         self._settings: Settings | None = None
+        self._timestamp_mode = TimestampMode.WRITTEN
         self._has_asked_to_follow = False
         self._reader = LogReader(origin, self)
         self._reader.wake()
@@ -75,9 +76,7 @@ class LogTab(QStackedWidget):
         self._settings, self._theme = settings, theme
         self.view.set_log_font(settings.font())
         self.view.set_wrap(settings.wrap)
-        self.view.set_timestamp_mode(
-            next((each for each in TimestampMode if each == settings.timestamps), TimestampMode.WRITTEN)
-        )
+        self._choose_timestamps()
         self.view.set_highlights(settings.highlights)
         self.side_panel.set_wanted(settings.side_panel)
 
@@ -140,6 +139,19 @@ class LogTab(QStackedWidget):
         self.finding.used.connect(store.add_search)
         self.filter_panel.term_added.connect(store.add_search)
 
+    def _choose_timestamps(self) -> None:
+        """Left to itself: in a build, the time since its start says more, and leaves room for the message."""
+        snapshot, chosen = self.display.snapshot, self._settings and self._settings.timestamps
+        usual = (
+            TimestampMode.ELAPSED
+            if snapshot and snapshot.is_build and snapshot.steps.seconds
+            else TimestampMode.WRITTEN
+        )
+        mode = next((each for each in TimestampMode if each == chosen), usual)
+        if mode is not self._timestamp_mode:
+            self._timestamp_mode = mode
+            self.view.set_timestamp_mode(mode)
+
     def _ask_for_tail(self) -> None:
         self._reader.want_tail(self.view.is_following or self.display.is_in_tail)
 
@@ -149,6 +161,7 @@ class LogTab(QStackedWidget):
         self._show_page(self.view)
         self.notices.show_notices(snapshot.notices)
         self.display.show_reading(reading)
+        self._choose_timestamps()
         self._show_banner()
         if not self.jumps.has_moved and not self._has_asked_to_follow:
             self._lead_the_way(reading)
