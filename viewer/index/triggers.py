@@ -7,13 +7,15 @@ import numpy as np
 from viewer.index.block import Block, Candidate
 from viewer.text.matcher import Matcher
 
+_WORTH_KEEPING = 50  # expressions; fewer compile in no time
+
 
 class Triggers:
     def __init__(self, by_analysis: tuple[tuple[bytes, ...], ...]) -> None:
         self._analysis_count = len(by_analysis)
         self._owners = [(owner, own) for owner, group in enumerate(by_analysis) for own in range(len(group))]
         expressions = [expression for group in by_analysis for expression in group]
-        self._matcher = Matcher(expressions) if expressions else None
+        self._matcher = Matcher(expressions, is_kept=len(expressions) >= _WORTH_KEEPING) if expressions else None
 
     def candidates(self, block: Block, searched: bytes | None = None) -> list[list[Candidate]]:
         """For each analysis, its candidates in order. A match belongs to the line of its last byte.

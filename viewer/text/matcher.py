@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import hyperscan
 
+from viewer.cache import cached
 from viewer.errors import SteplogError
 
 
@@ -21,17 +22,10 @@ def literal(text: bytes) -> bytes:
 class Matcher:
     """Many byte expressions, searched in one pass with the GIL released. `^` and `$` match at each line."""
 
-    def __init__(self, expressions: Sequence[bytes], flags: int = 0) -> None:
-        self._database = hyperscan.Database()
+    def __init__(self, expressions: Sequence[bytes], flags: int = 0, *, is_kept: bool = False) -> None:
+        """With `is_kept`, the compiled form is stored for later runs: hundreds of literals take 0.3 s to compile."""
+        self._database = (_kept_database if is_kept else _compile)(expressions, flags)
         self._threads = threading.local()
-        try:
-            self._database.compile(
-                expressions=list(expressions),
-                ids=list(range(len(expressions))),
-                flags=flags | hyperscan.HS_FLAG_MULTILINE,
-            )
-        except hyperscan.error as error:
-            raise ExpressionError(str(error)) from error
 
     def hits(self, data: bytes) -> list[tuple[int, int]]:
         """The end of every match, with the number of its expression. Each costs a Python call: keep them rare."""
@@ -65,3 +59,25 @@ class Matcher:
         if scratch is None:
             scratch = self._threads.scratch = hyperscan.Scratch(self._database)
         return scratch
+
+
+def _compile(expressions: Sequence[bytes], flags: int) -> hyperscan.Database:
+    database = hyperscan.Database()
+    try:
+        database.compile(
+            expressions=list(expressions), ids=list(range(len(expressions))), flags=flags | hyperscan.HS_FLAG_MULTILINE
+        )
+    except hyperscan.error as error:
+        raise ExpressionError(str(error)) from error
+    return database
+
+
+def _kept_database(expressions: Sequence[bytes], flags: int) -> hyperscan.Database:
+    recipe = repr((hyperscan.__version__, flags, list(expressions))).encode()
+    stored = cached(recipe, lambda: bytes(hyperscan.dumpb(_compile(expressions, flags))))
+    try:
+        database = hyperscan.loadb(stored, hyperscan.HS_MODE_BLOCK)
+        hyperscan.Scratch(database)
+    except hyperscan.error:  # it was compiled for another processor, as happens with a shared home folder
+        return _compile(expressions, flags)
+    return database
