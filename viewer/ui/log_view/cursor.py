@@ -47,7 +47,8 @@ class Cursor:
         self.extend(lines, place)
 
     def extend(self, lines: Lines, place: Place) -> None:
-        self._origin = origin = self._origin or span_at(lines, self.place, self.unit)
+        here = self.place if self.line < len(lines) else place  # the log may have shrunk under it
+        self._origin = origin = self._origin or span_at(lines, here, self.unit)
         reached = span_at(lines, place, self.unit)
         start, end = min(origin.start, reached.start), max(origin.end, reached.end)
         self.place = place
@@ -56,7 +57,7 @@ class Cursor:
 
 def span_at(lines: Lines, place: Place, unit: Unit) -> Selection:
     line, column = place
-    if unit is Unit.CHARACTER or line >= len(lines):
+    if unit is Unit.CHARACTER:
         return Selection(place, place)
     if unit is Unit.LINE:
         return Selection((line, 0), (line, lines.width(line)))

@@ -33,7 +33,8 @@ def move_to(navigator: Navigator, place: Place, unit: Unit | None = None) -> Non
         cursor.put(place)
     else:
         if cursor.selection is None:
-            cursor.begin(lines, cursor.place, unit)
+            cursor.put(cursor.place)
+            cursor.unit = unit
         cursor.extend(lines, place)
     navigator.reveal(place)
 

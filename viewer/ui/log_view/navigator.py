@@ -137,13 +137,14 @@ class Navigator:
         if screen.look.is_wrapped or line >= len(screen.content.lines):
             return
         left = screen.typesetter.x_of(line, start)
-        for x in (screen.x if start else 0.0, 0.0):
+        left_with_context = max(0.0, left - screen.text_width * _SIDEWAYS_CONTEXT)
+        for x in (screen.x if start else 0.0, 0.0, left_with_context):
             piece, shift = screen.typesetter.sideways(line, x)
             is_inside = piece.shown.start <= start and (end <= piece.shown.stop or piece.is_line_end)
             if is_inside and x <= left and shift + piece.point_of(end)[0] <= screen.text_width:
                 screen.scroll_sideways_to(x)
                 return
-        screen.scroll_sideways_to(left - screen.text_width * _SIDEWAYS_CONTEXT)
+        screen.scroll_sideways_to(left - 3 * screen.look.metrics.char_width)
 
     def _drop_anchor(self) -> None:
         screen = self.screen

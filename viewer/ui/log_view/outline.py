@@ -1,5 +1,6 @@
 """What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -79,7 +80,11 @@ class Outline:
 
     def _find_heading(self, line: int) -> Heading | None:
         steps = self.content.steps
-        if steps is None or not (numbers := steps.starting_at(line)):
+        if steps is None:
+            return None
+        # `starting_at` says the same, but NumPy's search gives up the GIL, and this runs for each row.
+        numbers = range(bisect_left(steps.lines, line), bisect_right(steps.lines, line))
+        if not numbers:
             return None
         folded = [] if self.content.is_filtered else [each for each in numbers if each in self.content.folded]
         number = (folded or numbers)[0]

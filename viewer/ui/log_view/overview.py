@@ -78,6 +78,9 @@ class OverviewStrip(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
     def _line_count(self) -> int:
         return len(self._content.lines) if self._content and self._content.is_numbered else 0
 

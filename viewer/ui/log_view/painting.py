@@ -17,6 +17,7 @@ from viewer.ui.log_view.styling import Layer
 from viewer.ui.theme import Theme, blend
 
 _SURVIVED_FADE = 0.6
+_MOST_STRONG_MATCHES = 12  # Qt draws the whole line again for each
 
 
 def paint_frame(painter: QPainter, screen: Screen, cursor: Cursor) -> None:
@@ -78,6 +79,8 @@ def _current_matches(canvas: Canvas, each: Placed, columns: tuple[int, int] | No
     matches, shown = each.piece.matches, each.piece.shown
     if columns and matches:
         matches = [columns]
+    if len(matches) > _MOST_STRONG_MATCHES:
+        return []
     layers = [(shown.index_of(a), shown.index_of(b), formats_of(canvas.theme).current_match) for a, b in matches]
     return [layer for layer in layers if layer[0] < layer[1]]
 

@@ -14,6 +14,7 @@ from viewer.ui.log_view.shown_text import ShownText
 
 _SLICE_STEP = 256  # sideways scrolling lays out a new slice this often
 _PLAIN_SCROLL_COLUMNS = 48  # see `sideways`
+_LEAST_COLUMNS = 20  # wrapping any narrower would cost much and help nobody
 _PART_STRIPS = 16  # the strips in one part of a long wrapped line
 _CONTEXT_COLUMNS = 200  # so that a match or a string that starts outside a slice is still seen
 _KEPT_COLUMNS = 120_000
@@ -117,7 +118,7 @@ class Typesetter:
     def _lay_out_anew(self) -> None:
         self._pieces.clear()
         self._kept_columns = 0
-        self._columns = max(1, int(self._width / self._look.metrics.char_width))
+        self._columns = max(_LEAST_COLUMNS, int(self._width / self._look.metrics.char_width))
         self._part_columns = self._columns * max(_PART_STRIPS, 2 * EDITED_COLUMNS // self._columns + 1)
         self._slice_columns = EDITED_COLUMNS + _PLAIN_SCROLL_COLUMNS + self._columns + 1
 

@@ -1,0 +1,101 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from tests.ui.log_view.driver import numbered
+from viewer.query import Pattern, compile_pattern
+from viewer.ui.log_view import TimestampMode
+from viewer.ui.log_view.line_reader import CARRY_LINES
+from viewer.ui.theme import load_theme
+
+THEME = load_theme("light")
+BLOCK = "█"  # fills its cell, so that its colour is painted unblended
+RED_BACK = "\x1b[48;2;255;200;200m"
+STAMPED = "2024-01-02T10:00:00Z a\n2024-01-02T10:00:01.5Z b\nmore\n2024-01-02T11:02:01.5Z c\n"
+
+
+def row_colour(log, line):
+    return log.colour_at(QPoint(log.screen.width - 100, log.point(line).y()))
+
+
+@pytest.mark.parametrize("name", ["light", "dark"])
+def test_terminal_colours_are_the_themes_and_escapes_are_not_shown(show, name):
+    log = show(f"\x1b[31m{BLOCK * 3}\x1b[0m{BLOCK * 3}\x1b[3")
+    log.view.set_theme(theme := load_theme(name))
+    assert log.texts() == [BLOCK * 6]
+    assert theme.ansi[1].name() in log.colours(0, 0, 3) - log.colours(0, 4, 6)
+
+
+def test_a_colour_carries_over_until_it_is_reset_or_for_a_bounded_time(show):
+    log = show(f"{RED_BACK}one\ntwo\x1b[0m\nthree\n{RED_BACK}" + "again\n" * 60)
+    assert ["#ffc8c8" in log.colours(line, 0, 3) for line in (1, 2)] == [True, False]
+    log.view.go_to(last := 3 + CARRY_LINES)
+    assert ["#ffc8c8" in log.colours(line, 0, 3) for line in (last, last + 1)] == [True, False]
+
+
+def test_matches_are_painted_and_stronger_on_the_current_line(show):
+    log = show("an \x1b[31mer\x1b[1mror\x1b[0m, an error\nan error\n")
+    log.find("error")
+    assert THEME.current_match.name() in log.colours(0, 3, 8) & log.colours(0, 13, 18)
+    assert THEME.match.name() in log.colours(1, 3, 8)
+    log.view.go_to(0, (13, 18))
+    assert THEME.current_match.name() in log.colours(0, 13, 18) - log.colours(0, 3, 8)
+
+
+def test_a_catastrophic_pattern_is_not_painted(show):
+    log = show(("a" * 60 + "!\n") * 30)
+    log.view.set_search([compile_pattern(Pattern("(a|aa)+$", is_regex=True)), compile_pattern(Pattern("!"))])
+    assert [each.piece.matches for each in log.screen.placed()[:2]] == [[(60, 61)]] * 2
+
+
+def test_chosen_words_get_their_colours(show):
+    log = show("alpha beta\n")
+    log.view.set_highlights({"beta": len(THEME.highlights) + 1})
+    assert THEME.highlights[1].name() in log.colours(0, 6, 10) - log.colours(0, 0, 5)
+
+
+def test_a_problem_is_tinted_over_its_range(show):
+    log = show('start\nTraceback (most recent call last):\n  File "a.py", line 1\nKeyError: 1\n\nend\n')
+    assert [row_colour(log, line) == THEME.error_background for line in (1, 2, 3, 5)] == [True, True, True, False]
+
+
+def test_a_diff_is_tinted(show, qtbot):
+    log = show("diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n same\n-old\n+new\n")
+    qtbot.waitUntil(lambda: row_colour(log, 6) == THEME.success_background)
+    assert row_colour(log, 5) == THEME.error_background
+
+
+@pytest.mark.parametrize(
+    ("mode", "expected"),
+    [
+        (TimestampMode.HIDDEN, ["a", "b", "more", "c"]),
+        (TimestampMode.ELAPSED, ["0:00.000  a", "0:01.500  b", "more", "1:02:01.500  c"]),
+        (TimestampMode.GAP, ["+0.000s  a", "+1.500s  b", "more", "+1h 02m  c"]),
+    ],
+)
+def test_timestamp_modes(show, mode, expected):
+    log = show(STAMPED)
+    log.view.set_timestamp_mode(mode)
+    assert [text.strip() for text in log.texts()] == expected
+    assert len({log.point(line, len(log.lines.text(line)) - 1).x() for line in (0, 1, 3)}) == 1
+
+
+def test_a_log_without_times_gets_no_empty_column(show):
+    log = show(numbered(1))
+    log.view.set_timestamp_mode(TimestampMode.GAP)
+    assert log.texts() == ["line 0 of the log"]
+
+
+def test_an_empty_view_shows_its_placeholder(show):
+    log = show("")
+    blank = log.area.grab().toImage()
+    log.view.set_placeholder("<b>Nothing</b> yet")
+    assert log.area.grab().toImage() != blank
+    assert log.view.accessibleDescription() == "<b>Nothing</b> yet"
+
+
+def test_pygments_is_not_on_the_way_to_the_first_screen():
+    script = "import sys, viewer.ui.log_view; print('pygments' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "False"
