@@ -21,4 +21,4 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
     colours = {name: value.name() for name, value in vars(theme).items() if isinstance(value, QColor)}
     sheet = (resource_folder() / "themes" / "window.qss").read_text(encoding="utf-8")
     QApplication.setPalette(theme.palette())
-    window.setStyleSheet(Template(sheet).substitute(colours))
+    window.setStyleSheet(Template(sheet).substitute(colours) + theme.scroll_bar_style())

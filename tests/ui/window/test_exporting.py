@@ -1,0 +1,103 @@
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from tests.ui.window.user import DEMO
+from viewer.errors import SteplogError
+from viewer.text.references import Reference, ReferenceKind
+from viewer.ui.tab import excerpt
+from viewer.ui.tab.references import editor_command, find_file
+
+LOG = "10:00:00 \x1b[31mer\x1b[1mror\x1b[0m\n10:00:01 a\0b\n10:00:02 third\n"
+
+
+def clipboard():
+    return QApplication.clipboard().text()
+
+
+def test_copying(start, write_log):
+    user = start(write_log(LOG))
+    user.press("Ctrl+C")
+    assert clipboard() == "10:00:00 error"
+    user.press("Shift+Down", "Ctrl+Shift+C")
+    assert clipboard() == "error\na␀b"
+    user.press("Ctrl+Alt+C")
+    assert clipboard() == "1:10:00:00 error\n2:10:00:01 a␀b"
+    user.press("End", "Shift+Left", "Shift+Left", "Ctrl+C")
+    assert clipboard() == "␀b"
+
+
+def test_a_selection_takes_in_folded_lines_but_not_filtered_ones(start, write_log):
+    text = "::group::a\nx\n::endgroup::\n" * 3 + "end"
+    user = start(write_log(text))
+    user.press("Ctrl+A", "Ctrl+C")
+    assert clipboard() == text
+    user.type("&x")
+    user.press("Esc", "Ctrl+A", "Ctrl+C")
+    assert clipboard() == "x\nx\nx"
+
+
+def test_a_step_and_the_report_can_be_copied(start):
+    user = start(DEMO)
+    user.choose("copy_step")
+    assert clipboard().endswith("exit code 1.")
+    user.click(user.tab.banner.copy_button)
+    user.wait_for(lambda: clipboard().startswith("**Failed**"))
+
+
+def test_too_much_for_the_clipboard_is_offered_for_saving(start, write_log, monkeypatch):
+    monkeypatch.setattr(excerpt, "CLIPBOARD_BYTES", 10)
+    user = start(write_log(LOG))
+    user.press("Ctrl+A", "Ctrl+C")
+    assert "Save it to a file" in user.dialog.text()
+
+
+def test_a_saved_view_of_a_utf16_log_opens_again(start, write_log, tmp_path):
+    user = start("-e", "é", write_log("é one\ntwo\né three\n".encode("utf-16")))
+    user.tab.exporting.save(user.tab.exporting.view(), tmp_path / "saved.log")
+    user.wait_for(lambda: user.message.startswith("Saved"))
+    assert (tmp_path / "saved.log").read_bytes() == "é one\né three\n".encode()
+
+
+def test_an_open_log_is_never_saved_over(start, write_log, tmp_path):
+    path = write_log(LOG)
+    (tmp_path / "alias.log").hardlink_to(path)
+    user = start(path)
+    user.tab.exporting.save(user.tab.exporting.view(), tmp_path / "alias.log")
+    assert "open here" in user.dialog.text()
+    assert path.read_text() == LOG
+
+
+def test_a_failed_save_is_explained(start, write_log, tmp_path):
+    user = start(write_log(LOG))
+    user.tab.exporting.save(user.tab.exporting.view(), tmp_path / "absent" / "saved.log")
+    user.wait_for(QApplication.activeModalWidget)
+    assert "Cannot save" in user.dialog.text()
+
+
+def test_a_line_in_full_is_pretty_and_has_its_frames(start, write_log):
+    user = start(write_log('10%\rdone {"a": [1]}\n'))
+    user.type("p")
+    assert user.dialog.text.toPlainText() == '10%\ndone \n{\n  "a": [\n    1\n  ]\n}'
+
+
+def test_a_file_named_on_a_line_opens_in_the_editor(start, write_log, tmp_path):
+    source, record = write_log("", "sum.c"), tmp_path / "opened"
+    editor = write_log(f"import sys, pathlib\npathlib.Path({str(record)!r}).write_text(sys.argv[1])", "editor.py")
+    user = start(write_log("/build/src/sum.c:3:7: note: here\n"))
+    user.type("o")
+    assert "Choose an editor" in user.message
+    user.choose("editor")
+    user.answer(f'"{sys.executable}" "{editor}" {{file}}:{{line}}:{{column}}')
+    user.type("o")
+    user.wait_for(lambda: record.exists() and record.read_text() == f"{source}:3:7")
+
+
+def test_a_path_is_one_argument_and_never_the_program(tmp_path):
+    reference, path = Reference(ReferenceKind.FILE, "x", 3), Path("/a b/$(x){line}.c")
+    assert editor_command("edit +{line}", path, reference) == ["edit", "+3", str(path)]
+    with pytest.raises(SteplogError):
+        editor_command("{file}", path, reference)
+    assert find_file("no/such.c", [tmp_path]) is None

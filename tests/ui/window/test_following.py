@@ -1,0 +1,132 @@
+import random
+import threading
+
+import pytest
+
+from tests.ui.window.user import append
+from viewer import log
+from viewer.ui.actions.table import key_groups
+
+LINES = "".join(f"line {number}\n" for number in range(1, 301))
+
+
+def test_the_view_sticks_to_the_end_until_the_user_scrolls_away(start, write_log):
+    path = write_log(LINES)
+    user = start("-f", path)
+    append(path, "more\n")
+    user.wait_for(lambda: user.line == 301)
+    user.press("PgUp", "PgUp")
+    place = (user.line, user.tab.view.top_line)
+    append(path, "and more\n")
+    user.wait_for(lambda: len(user.shown) == 302)
+    generation = user.tab.display.snapshot.lines.generation
+    user.press("F5")
+    user.wait_for(lambda: user.tab.display.snapshot.lines.generation != generation and len(user.shown) == 302)
+    assert (user.line, user.tab.view.top_line) == place
+    user.type("f")
+    assert (user.line, user.window.status.follow.isChecked()) == (302, True)
+
+
+def test_steps_errors_and_the_filter_keep_up(start, write_log):
+    path = write_log("::group::a\n")
+    user = start("-f", "-e", "error", path)
+    append(path, "x\na.c:1:1: error: no\n")
+    user.wait_for(lambda: user.shown == [3] and user.tab.banner.headline.text() == "Running “a”")
+    assert user.tab.side_panel.problems.outline.row_count == 1
+
+
+def test_a_step_that_ends_does_not_fold_under_its_reader(start, write_log):
+    path = write_log("::group::a\n::endgroup::\n" * 2 + "::group::b\none\ntwo\n")
+    user = start("+6", path)
+    append(path, "::endgroup::\n::group::c\n")
+    user.wait_for(lambda: 9 in user.shown)
+    assert (user.line, 6 in user.shown) == (6, True)
+
+
+def test_truncation_is_told(start, write_log):
+    path = write_log(LINES)
+    user = start("-e", "e", path)
+    path.write_text("fresh\n")
+    user.wait_for(lambda: user.shown == [1] and user.tab.notices.isVisible())
+    user.click(user.tab.notices.dismiss_button)
+    assert not user.tab.notices.isVisible()
+
+
+def test_a_tab_in_the_background_shows_that_it_gained_errors(start, write_log):
+    path = write_log("fine\n", "second.log")
+    user = start(write_log("first\n"), path)
+    append(path, "a.c:1:1: error: no\n")
+    user.wait_for(lambda: not user.window.tabs.tabIcon(1).isNull())
+    user.press("Ctrl+PgDown")
+    assert user.window.tabs.tabIcon(1).isNull()
+
+
+def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch):
+    may_go_on, advance = threading.Event(), log.Log.advance
+    monkeypatch.setattr(log, "_FAR_BYTES", 1 << 20)
+    monkeypatch.setattr(
+        log.Log, "advance", lambda self, _: advance(self, 0) if may_go_on.is_set() or not self.revision[1] else True
+    )
+    user = start()
+    user.window.opening.open_paths([str(write_log(LINES * 3000 + "the last\n"))])
+    user.wait_for(lambda: user.tab.display.content)
+    assert user.window.status.progress.isVisible()
+    user.window.menus.actions["last"].trigger()
+    user.wait_for(lambda: user.tab.view.accessibleDescription() == "the last")
+    may_go_on.set()
+    user.wait_for(lambda: user.tab.view.accessibleDescription() == "Line 900001: the last")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log, qtbot, seed):
+    """pytest-qt fails it on any exception or Qt warning."""
+    chance, path = random.Random(seed), write_log("")
+    user = start(path)
+    tab, panel = user.tab, user.tab.filter_panel
+    texts = [
+        "::group::step",
+        "::endgroup::",
+        "a.c:1:1: error: no",
+        "b.c:2:1: warning: odd",
+        "\x1b[31mred",
+        "漢字 " * 300,
+        "10:00:01 a\rb",
+        "",
+    ]
+    opens_dialog = {"open", "save_view", "save_selection", "keys", "line", "line_in_full", "close", "quit", "paste"}
+    names = [each.name for group in key_groups().values() for each in group if each.name not in opens_dialog]
+    names += ["filter_step", "copy_step", "clear_marks", "as_stored"]
+    outlines = [tab.side_panel.steps.outline, tab.side_panel.problems.outline]
+    moves = [
+        (12, lambda: user.window.menus.actions[chance.choice(names)].trigger()),
+        (4, lambda: append(path, "\n".join(chance.choices(texts, k=chance.randrange(60))))),
+        (0.4, lambda: path.write_text(chance.choice(texts), encoding="utf-8")),
+        (0.4, lambda: path.exists() and path.replace(path.with_suffix(f".{chance.random()}"))),
+        (
+            1,
+            lambda: chance.choice([panel.input, tab.find_bar.input]).field.setText(
+                chance.choice(["", "", "e", "(", "漢"])
+            ),
+        ),
+        (
+            1,
+            lambda: chance.choice(
+                [*panel.levels.values(), panel.step, panel.marked, panel.input.is_regex, panel.clear_button]
+            ).click(),
+        ),
+        (
+            1,
+            lambda: (
+                (outline := chance.choice(outlines)).row_count
+                and outline.chosen.emit(chance.randrange(outline.row_count))
+            ),
+        ),
+        (0.5, lambda: user.window.resize(chance.randrange(700, 1200), chance.randrange(300, 700))),
+        (6, lambda: qtbot.wait(chance.randrange(15))),
+    ]
+    weights, acts = zip(*moves, strict=True)
+    for act in chance.choices(acts, weights, k=500):
+        act()
+    append(path, "\nthe very end\n")
+    user.wait_for(lambda: (lines := tab.display.snapshot.lines) and lines.text(len(lines) - 1) == "the very end")
+    assert tab.fault is None

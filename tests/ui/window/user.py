@@ -1,0 +1,120 @@
+"""Drive the real window by keys and clicks."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+from viewer.cli.options import parse_options
+from viewer.folders import resource_folder
+from viewer.ui.main_window import MainWindow
+
+DEMO = resource_folder() / "demo" / "failed-build.log"
+
+
+class User:
+    def __init__(self, qtbot, arguments):
+        self._qtbot = qtbot
+        self.window = MainWindow()
+        options = parse_options(arguments)
+        self.window.open_at_start(options if arguments else replace(options, targets=()))
+        self.window.resize(1024, 640)
+        self.window.show()
+        self.activate()
+        self.settle()
+
+    @property
+    def tab(self):
+        return self.window.tabs.current
+
+    @property
+    def line(self):
+        """The current line, counted from 1."""
+        return self.tab.view.current_line + 1
+
+    @property
+    def shown(self):
+        rows = self.tab.display.content.rows
+        return [line + 1 for line in rows.lines(0, len(rows))]
+
+    @property
+    def message(self):
+        return self.window.status.currentMessage()
+
+    @property
+    def dialog(self):
+        return next(each for each in self.window.findChildren(QDialog) if each.isVisible())
+
+    def activate(self):
+        self.window.activateWindow()
+        self.wait_for(self.window.isActiveWindow)
+
+    def wait_for(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+
+    def settle(self):
+        """Wait until the log is read, and no search is under way."""
+        self.wait_for(lambda: all(map(_is_settled, self.window.tabs)))
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(
+                QApplication.focusWidget() or self.window, combination.key(), combination.keyboardModifiers()
+            )
+            self.settle()
+
+    def type(self, text):
+        for character in text:
+            QTest.keyClicks(QApplication.focusWidget(), character)
+            self.settle()
+
+    def click(self, widget):
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+        self.settle()
+
+    def click_row(self, outline, row, x=150):
+        point = QPoint(x, outline.rowViewportPosition(row) + 5)
+        QTest.mouseClick(outline.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        self.settle()
+
+    def choose(self, command):
+        self.window.menus.actions[command].trigger()
+        self.settle()
+
+    def choose_in(self, submenu, text):
+        menu = self.window.menus.submenus[submenu]
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == text).trigger()
+
+    def answer(self, text):
+        dialog = self.dialog
+        dialog.setTextValue(text)
+        dialog.accept()
+        self.activate()
+        self.settle()
+
+    def leave(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+            self.window = None
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def rows_of(outline):
+    model = outline.model()
+    return [model.index(row).data() for row in range(model.rowCount())]
+
+
+def append(path, text):
+    with path.open("a", encoding="utf-8", newline="") as file:
+        file.write(text)
+
+
+def _is_settled(tab):
+    reading, search = tab.display.reading, tab.display.filter
+    is_filtered = not search.is_on or search.is_complete or search.fault
+    return tab.fault or (reading and reading.diagnosis and is_filtered and not tab.finding.is_busy)
