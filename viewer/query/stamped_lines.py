@@ -30,20 +30,19 @@ def judge_lines(text: bytes, period: Period) -> Verdicts:
     bounds = line_bounds(text)
     verdicts = np.full(len(bounds) - 1, _UNSTAMPED, np.int8)
     singles: defaultdict[Stamp, list[tuple[int, int]]] = defaultdict(list)  # rows and times, by kind of stamp
-    left, templates = list(range(len(verdicts) - 1, -1, -1)), 0
-    while left:
-        row = left.pop()
-        start = int(bounds[row])
-        line = decode(text[start : min(bounds[row + 1] - 1, start + 4 * STAMP_REACH)])
+    left, done, templates = np.arange(len(verdicts)), 0, 0
+    while done < len(left):
+        row, done = left.item(done), done + 1
+        start = bounds.item(row)
+        line = decode(text[start : min(bounds.item(row + 1) - 1, start + 4 * STAMP_REACH)])
         if not (stamp := find_stamp(line)):
             continue
-        singles[stamp._replace(start=0, end=0, seconds=0.0)].append((row, round(stamp.seconds * SECOND)))
-        if left and templates < _MOST_TEMPLATES:
-            templates += 1
-            rows = np.array(left)
-            fits, times = _read_like(line, stamp, text, bounds[rows])
-            verdicts[rows[fits]] = period.holds(times, stamp)
-            left = rows[~fits].tolist()
+        singles[Stamp(0, 0, 0, *stamp[3:])].append((row, round(stamp.seconds * SECOND)))
+        if done < len(left) and templates < _MOST_TEMPLATES:
+            left, done, templates = left[done:], 0, templates + 1
+            fits, times = _read_like(line, stamp, text, bounds[left])
+            verdicts[left[fits]] = period.holds(times, stamp)
+            left = left[~fits]
     for kind, found in singles.items():
         rows, times = np.array(found, np.int64).T
         verdicts[rows] = period.holds(times, kind)
@@ -68,11 +67,11 @@ def _read_like(line: str, stamp: Stamp, text: bytes, starts: Positions) -> tuple
     digits = [column for column in range(*clock.span()) if line[column].isdigit()]
     lowest, spread = np.frombuffer(template.encode(), np.uint8).copy(), np.zeros(len(template), np.uint8)
     lowest[digits], spread[digits] = ord("0"), 9
-    padded = np.frombuffer(text + bytes(len(template) + 1), np.uint8)
-    columns = np.ascontiguousarray(sliding_window_view(padded, len(template) + 1)[starts].T)
-    fits: Mask = np.logical_and.reduce(columns[:-1] - lowest[:, None] <= spread[:, None])
+    padded = np.frombuffer(text + bytes(len(template) + 2), np.uint8)
+    columns = np.ascontiguousarray(sliding_window_view(padded, len(template) + 2)[starts].T)
+    fits: Mask = np.logical_and.reduce(columns[:-2] - lowest[:, None] <= spread[:, None])
     if is_ended:
-        fits &= (columns[-1] != ord("+")) & (columns[-1] != ord("-"))
+        fits &= ((columns[-2] != ord("+")) & (columns[-2] != ord("-"))) | (columns[-1] - ord("0") > 9)
     times = np.full(len(starts), round(stamp.seconds * SECOND))
     for column, worth in zip(digits, _DIGIT_WORTH, strict=False):
         times += (columns[column].astype(np.int64) - ord(line[column])) * worth
