@@ -32,7 +32,8 @@ analysis = Analysis(
 )
 analysis.exclude_system_libraries(list_of_exceptions=CARRIED_LIBRARIES)
 binaries, datas = without_unused_qt(analysis.binaries), without_unused_qt(analysis.datas)
-program = EXE(PYZ(analysis.pure), analysis.scripts, name="steplog", exclude_binaries=True)
+options = [("X utf8", None, "OPTION")]  # unlike Python itself, a frozen program stays with ASCII in the C locale
+program = EXE(PYZ(analysis.pure), analysis.scripts, options, name="steplog", exclude_binaries=True)
 bundle = Path(COLLECT(program, binaries, datas, name="steplog").name)
 
 for name in ("install-desktop-entry", "steplog.desktop"):
