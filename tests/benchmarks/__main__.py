@@ -6,11 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import engine
+from tests.benchmarks import engine, window
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import UnavailableError
 
-_PARTS = {part.__name__: part for part in (engine.summary, engine.lnav, engine.search, engine.gzip, engine.scaling)}
+_ENGINE_PARTS = (engine.summary, engine.lnav, engine.search, engine.gzip, engine.scaling)
+_WINDOW_PARTS = (window.start, window.frames, window.memory, window.follow)
+_PARTS = {part.__name__: part for part in (*_ENGINE_PARTS, *_WINDOW_PARTS)}
 
 
 def main() -> int:
@@ -29,6 +31,7 @@ def main() -> int:
 
     is_missed = False
     with tempfile.TemporaryDirectory(prefix="steplog-benchmark-") as scratch:
+        os.environ.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))  # found by way of HOME otherwise
         os.environ.update(STEPLOG_HOME=scratch, HOME=scratch)  # neither we nor lnav may touch the user's settings
         logs = Logs(options.logs or Path(scratch, "logs"), options.mib)
         for name in options.parts or _PARTS:

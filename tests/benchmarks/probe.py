@@ -1,0 +1,137 @@
+"""Run the real program with a scenario in place of its event loop: `probe SCENARIO [STEPLOG ARGUMENTS]`.
+
+The scenario's findings are printed as JSON. Times are those of `time.monotonic`, which all processes share.
+"""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from viewer.__main__ import main
+
+WRITTEN_AT = "written at "
+LAST_WRITE = "last write, "
+
+_FRAME_SECONDS = 1 / 60
+_IDLE_FRAMES = 200
+_IDLE_SECONDS = 10
+_PATIENCE_SECONDS = 600
+
+
+class Probe:
+    def __init__(self) -> None:
+        self.window = next(widget for widget in QApplication.topLevelWidgets() if hasattr(widget, "tabs"))
+        self.tab = self.window.tabs.current
+        self.on_paint: Callable[[], object] = lambda: None
+        self._painted = None
+        paint = type(self.tab.view).paintEvent
+
+        def paint_and_note(view, event) -> None:
+            paint(view, event)
+            self._painted = self.tab.display.content
+            self.on_paint()
+
+        type(self.tab.view).paintEvent = paint_and_note
+
+    def first_paint(self) -> float:
+        self._wait_for(lambda: self._painted is not None and len(self._painted.rows) > 0)
+        return time.monotonic()
+
+    def fully_shown(self) -> float:
+        self._wait_for(lambda: self._is_read() and self._painted is self.tab.display.content)
+        return time.monotonic()
+
+    def frames(self) -> dict[str, list[tuple[float, float]]]:
+        self.first_paint()
+        self._frame()  # the first brings in the highlighter
+        busy = []
+        while not self._is_read():
+            busy.append(self._frame())
+        self._pause(3)
+        return {"busy": busy, "idle": [self._frame() for _ in range(_IDLE_FRAMES)]}
+
+    def peak_megabytes(self) -> float:
+        """Linux only: elsewhere a process's peak includes its parent's."""
+        search = self.tab.display.filter
+        self._wait_for(lambda: self._is_read() and (search.is_complete or not search.is_on))
+        for _ in range(100):
+            self._frame()
+        self._pause(3)
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+
+    def delays(self) -> list[float]:
+        """From the writing of each line that says when it was written, to the paint that has reached it."""
+        self.fully_shown()
+        delays, seen, is_over = [], 0, False
+
+        def note() -> None:
+            nonlocal seen, is_over
+            now, lines = time.monotonic(), self._painted.lines
+            for text in lines.texts(max(seen, lines.finished_count - 100), lines.finished_count):
+                if WRITTEN_AT in text:
+                    delays.append(now - float(text.partition(WRITTEN_AT)[2]))
+                    is_over = LAST_WRITE in text
+            seen = lines.finished_count if self._painted.is_numbered else 0
+
+        self.on_paint = note
+        print("ready", flush=True)
+        self._wait_for(lambda: is_over and self._painted.is_numbered)
+        return delays
+
+    def idle_share(self) -> float:
+        self.fully_shown()
+        self._pause(3)
+        before = time.process_time()
+        self._pause(_IDLE_SECONDS)
+        return (time.process_time() - before) / _IDLE_SECONDS
+
+    def _is_read(self) -> bool:
+        reading = self.tab.display.reading
+        return reading is not None and reading.diagnosis is not None and reading.snapshot.progress is None
+
+    def _frame(self) -> tuple[float, float]:
+        """Turn the wheel a notch. Returns how long the frame took, and how long it first waited for other work."""
+        due = time.monotonic() + _FRAME_SECONDS
+        self._pause(_FRAME_SECONDS)
+        start, viewport, place = time.monotonic(), self.tab.view.viewport(), QPointF(200, 200)
+        keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        turn = QWheelEvent(place, place, QPoint(), QPoint(0, -120), *keys, Qt.ScrollPhase.NoScrollPhase, False)
+        QApplication.sendEvent(viewport, turn)
+        viewport.repaint()
+        return time.monotonic() - start, max(0.0, start - due)
+
+    def _pause(self, seconds: float) -> None:
+        loop = QEventLoop()
+        QTimer.singleShot(round(seconds * 1000), Qt.TimerType.PreciseTimer, loop, loop.quit)
+        loop.exec()
+
+    def _wait_for(self, is_done: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        heartbeat = QTimer(interval=1000)
+        heartbeat.start()
+        while not is_done():
+            if self.tab.fault or time.monotonic() > deadline:
+                raise RuntimeError(f"the window never got there: {self.tab.fault or 'out of time'}")
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+def _run_scenario() -> int:
+    sys.excepthook = sys.__excepthook__  # the window would show a fault, where the benchmark should stop at it
+    probe = Probe()
+    try:
+        print(json.dumps(getattr(probe, sys.argv[1])()), flush=True)
+    finally:
+        probe.window.close()
+    return 0
+
+
+if __name__ == "__main__":
+    QApplication.exec = staticmethod(_run_scenario)
+    sys.exit(main(sys.argv[2:]))

@@ -1,0 +1,104 @@
+"""The targets of the window, which `probe` drives in a process of its own."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.logs import Logs, server_records
+from tests.benchmarks.probe import LAST_WRITE, WRITTEN_AT
+from tests.benchmarks.results import Result, UnavailableError, ratio
+
+_WRITER_BYTES_A_SECOND = 50e6
+_WRITER_SECONDS = 10
+
+
+def start(logs: Logs, rounds: int) -> Iterator[Result]:
+    """From starting the process to text on screen."""
+    _seconds_to("probe", "fully_shown", logs.flattened()[0])  # fills the caches of a first run
+    for path in (logs.flattened()[0], logs.plain("ci"), logs.tenfold("ci")):
+        times = [(_seconds_to("probe", "first_paint", path), _seconds_to("empty_window")) for _ in range(rounds)]
+        yield ratio(f"first paint, {path.name}", *np.min(times, axis=0), "empty window", 2)
+    for path in logs.flattened():
+        seconds = min(_seconds_to("probe", "fully_shown", path) for _ in range(rounds))
+        yield Result(f"fully shown, {path.name}", seconds, "s", 1)
+
+
+def frames(logs: Logs, _rounds: int) -> Iterator[Result]:
+    """Scroll while the log is indexed, and then again."""
+    for path in (logs.tenfold("ci"), logs.plain("server")):
+        found = _findings("probe", "frames", path)
+        busy, idle = np.array(found["busy"]), np.median(np.array(found["idle"])[:, 0])
+        yield ratio(f"99th percentile frame, {path.name}", np.percentile(busy[:, 0], 99), idle, "idle frame", 3)
+        yield ratio("  with its wait for other work", np.percentile(busy.sum(axis=1), 99), idle, "idle frame")
+
+
+def memory(logs: Logs, _rounds: int) -> Iterator[Result]:
+    """The peak resident size of the window."""
+    if sys.platform != "linux":
+        raise UnavailableError("the peak is read from Linux's /proc")
+    for kind, options in (("ci", ()), ("server", ()), ("server", ("-e", "."))):
+        small, large = (
+            _findings("probe", "peak_megabytes", *options, path) for path in (logs.plain(kind), logs.tenfold(kind))
+        )
+        yield Result(f"ten times {kind}{', a filter that matches all' * bool(options)}", large, "MB", 200)
+        yield Result("  more than for the log once", large - small, "MB", 40)
+
+
+def follow(logs: Logs, _rounds: int) -> Iterator[Result]:
+    """Follow a log that another process writes."""
+    pick = random.Random(7)
+    delays = _delays(logs, ((pick.uniform(0.01, 0.1), b"") for _ in range(200)))
+    yield Result("append to screen, 95th percentile", np.percentile(delays, 95) * 1000, "ms", 100)
+    records = server_records()
+    burst = b"".join(next(records) for _ in range(5))
+    gap = len(burst) / _WRITER_BYTES_A_SECOND
+    delays = _delays(logs, [(gap, burst)] * round(_WRITER_SECONDS / gap))
+    yield Result(f"behind a writer, after {_WRITER_SECONDS} s at 50 MB/s", delays[-1], "s", 0.5)
+    yield Result("idle", _findings("probe", "idle_share", "--follow", logs.plain("ci")) * 100, "% of a core", 1)
+
+
+def _delays(logs: Logs, writes: Iterable[tuple[float, bytes]]) -> list[float]:
+    """Each write is a pause and some lines, after which goes a line that tells the time."""
+    with tempfile.TemporaryDirectory(dir=logs.folder) as folder, Path(folder, "live.log").open("wb", 0) as log:
+        log.write(next(server_records()))
+        with _child("probe", "delays", "--follow", log.name) as output:
+            next(output)
+            due = time.monotonic()
+            for pause, lines in [*writes, (0.0, LAST_WRITE.encode())]:
+                due += pause
+                time.sleep(max(0.0, due - time.monotonic()))
+                log.write(lines + f"{WRITTEN_AT}{time.monotonic()}\n".encode())
+            return json.loads(next(output))
+
+
+def _seconds_to(*arguments: str | Path) -> float:
+    started = time.monotonic()
+    return _findings(*arguments) - started
+
+
+def _findings(*arguments: str | Path):
+    with _child(*arguments) as output:
+        return json.loads(next(output))
+
+
+@contextmanager
+def _child(module: str, *arguments: str | Path) -> Iterator[Iterator[bytes]]:
+    """Gives the lines of its output."""
+    has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
+    environment = {**({} if has_display else {"QT_QPA_PLATFORM": "offscreen"}), **os.environ}
+    command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment) as process:
+        try:
+            yield process.stdout
+        except BaseException:
+            process.kill()
+            raise
