@@ -29,8 +29,8 @@ class StepBuilder:
     def __init__(self) -> None:
         self.table = StepTable()
         self._stack = Stack(self.table)
-        # By kind and key, and under the empty key the latest of the kind. The first map holds what is not committed.
-        self._known: ChainMap[tuple[str, str], _Known] = ChainMap({}, {})
+        # The latest step by kind and key, by kind alone, and by dialect and rank. The first map is not committed.
+        self._known: ChainMap[tuple[str, str | int], _Known] = ChainMap({}, {})
         self._settled: ChainMap[str, int] = ChainMap({}, {})  # by dialect: the rows before this are done with
         self._committed: tuple[list[Entry], int] = ([], 0)
 
@@ -98,10 +98,11 @@ class StepBuilder:
             if marker.flat and entry.marker is marker:
                 stack.hide(level, seen.line - 1, seen.time)
         parent = stack.enclosing_row()
-        self._presume_passed(self._known.get((marker.kind[0], "")), parent)
+        self._presume_passed(self._known.get((marker.dialect, marker.rank)), parent)
         stack.reached = max(stack.reached, seen.line)
         row = self.table.append(marker, seen.title or "(untitled)", stack.reached, seen.time)
-        self._known[marker.kind[0], ""] = self._known[marker.kind[0], seen.key] = _Known(row, parent)
+        for name in ((marker.kind[0], seen.key), (marker.kind[0], ""), (marker.dialect, marker.rank)):
+            self._known[name] = _Known(row, parent)
         stack.entries.append(Entry(marker, row, seen.key, seen.flow))
         self._record(row, seen)
 

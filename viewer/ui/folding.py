@@ -50,21 +50,27 @@ class Folds:
 class Folding:
     def __init__(self) -> None:
         self._choices: dict[int, bool] = {}  # whether the user wants a step folded
+        self._peeked: list[int] = []
         self._choice_for_all: bool | None = None
 
     def choose(self, steps: Iterable[int], is_folded: bool) -> None:
-        self._choices.update(dict.fromkeys(steps, is_folded))
+        self._choices |= dict.fromkeys(self._peeked, False) | dict.fromkeys(steps, is_folded)
+        self._peeked = []
+
+    def peek(self, steps: Iterable[int]) -> None:
+        """Unfold steps until the next peek, so that typing in the find bar leaves no trail of open ones."""
+        self._peeked = list(steps)
 
     def choose_for_all(self, is_folded: bool | None) -> None:
         """None goes back to the outline."""
-        self._choices, self._choice_for_all = {}, is_folded
+        self._choices, self._peeked, self._choice_for_all = {}, [], is_folded
 
     def folds(self, steps: StepTree, line_count: int) -> Folds:
         if self._choice_for_all is None:
             is_folded = _outline(steps, line_count)
         else:
             is_folded = np.full(len(steps), self._choice_for_all)
-        for step, choice in self._choices.items():
+        for step, choice in (self._choices | dict.fromkeys(self._peeked, False)).items():
             if step < len(steps):
                 is_folded[step] = choice
         return Folds(steps, is_folded & (steps.end_lines > steps.lines), line_count)

@@ -89,6 +89,13 @@ class Display(QObject):
             self._revealed.append((line, line))
         self._refold()
 
+    def peek(self, line: int) -> None:
+        """Unfold a line that has been read, for the moment."""
+        if snapshot := self.snapshot:
+            self._is_in_tail = False
+            self._folding.peek(_hiding_steps(snapshot, line))
+            self._refold()
+
     def reveal_gap(self, first: int, last: int) -> None:
         """A long gap opens from both ends, a part at a time."""
         half = _GAP_LINES_AT_ONCE // 2
@@ -119,11 +126,10 @@ class Display(QObject):
     def _refold(self) -> None:
         if not (snapshot := self.snapshot):
             return
-        steps = snapshot.steps
         if self._pinned is not None and (self._pinned < len(snapshot.lines) or snapshot.progress is None):
-            self._folding.choose((step for step in steps.path(self._pinned) if steps.lines[step] < self._pinned), False)
+            self._folding.choose(_hiding_steps(snapshot, self._pinned), False)
             self._pinned = None
-        self.folds = self._folding.folds(steps, len(snapshot.lines))
+        self.folds = self._folding.folds(snapshot.steps, len(snapshot.lines))
         self._refresh()
 
     def _refresh(self) -> None:
@@ -164,3 +170,8 @@ class Display(QObject):
         if self.filter.fault:
             return "The filter could not be applied."
         return "No line matches the filter." if self.filter.is_complete else "Filtering…"
+
+
+def _hiding_steps(snapshot: Snapshot, line: int) -> list[int]:
+    """A folded step still shows its first line."""
+    return [step for step in snapshot.steps.path(line) if snapshot.steps.lines[step] < line]

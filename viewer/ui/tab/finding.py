@@ -161,11 +161,10 @@ class Finding(QObject):
             self._wish = None
         if stop:
             self._stop = stop
-            self._jumps.to_line(
-                stop.line,
-                stop.columns,
-                is_remembered=not wish.is_typed or self._typing_from == self._display.current_line,
-            )
+            if wish.is_typed:
+                self._jumps.peek_at(stop.line, stop.columns, origin=wish.start.line)
+            else:
+                self._jumps.to_line(stop.line, stop.columns)
             if stop.has_wrapped:
                 self.told.emit(f"Search wrapped to the {'end' if wish.start.backwards else 'start'}")
         elif was_complete and (matches := self._search.matches):

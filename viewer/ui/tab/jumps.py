@@ -38,6 +38,15 @@ class Jumps(QObject):
         self._display.reveal(line)
         self._view.go_to(line, columns)
 
+    def peek_at(self, line: int, columns: tuple[int, int], origin: int) -> None:
+        """One of a run of tries that count as a single jump from `origin`."""
+        if origin != line and self._behind[-1:] != [origin]:
+            self._behind.append(origin)
+        self.has_moved = True
+        self._view.set_following(False)
+        self._display.peek(line)
+        self._view.go_to(line, columns)
+
     def back(self) -> None:
         self._travel(self._behind, self._ahead)
 
