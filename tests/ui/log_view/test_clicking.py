@@ -23,6 +23,15 @@ def test_gaps_open_above_a_row_and_after_the_last(show):
     assert gaps == [(0, 48), (52, 99)]
 
 
+def test_the_last_gap_can_be_scrolled_to(show):
+    log = show(numbered(300))
+    gaps = record(log.view.gap_clicked)
+    log.filter("line 1")
+    log.wheel(100)
+    log.click(QPoint(log.screen.handles_left + 3, log.screen.height - 3))
+    assert gaps == [(200, 299)]
+
+
 def test_a_redrawn_line_shows_its_last_frame_and_offers_the_others(show):
     log = show("10%\r50%\r100%\nplain\r\n")
     requests = record(log.view.frames_requested)

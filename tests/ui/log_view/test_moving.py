@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -10,6 +12,7 @@ from viewer.index.spans import Span, SpanTable
 from viewer.query import AllRows
 from viewer.source import SourceOptions, open_source
 from viewer.ui.log_view import Content, LogView, default_log_font
+from viewer.ui.log_view.content import empty_content
 
 
 @pytest.fixture
@@ -128,6 +131,12 @@ def test_the_position_holds_through_a_reload(log):
     assert log.texts() == ["new"]
     log.append(numbered(1000))
     assert log.view.top_line == top
+
+
+def test_what_was_laid_out_is_freed_at_once_when_the_log_restarts(log):
+    piece = weakref.ref(log.screen.placed()[0].piece)
+    log.view.set_content(empty_content())
+    assert piece() is None
 
 
 def test_a_line_of_the_tail_stays_current_when_the_index_arrives(log):

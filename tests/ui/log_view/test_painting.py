@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint
 from tests.ui.log_view.driver import numbered
 from viewer.query import Pattern, compile_pattern
 from viewer.ui.log_view import TimestampMode
-from viewer.ui.log_view.line_reader import CARRY_LINES
+from viewer.ui.log_view.line_reader import CARRY_LINES, COLOURED_ESCAPES
 from viewer.ui.theme import load_theme
 
 THEME = load_theme("light")
@@ -33,6 +33,17 @@ def test_a_colour_carries_over_until_it_is_reset_or_for_a_bounded_time(show):
     assert ["#ffc8c8" in log.colours(line, 0, 3) for line in (1, 2)] == [True, False]
     log.view.go_to(last := 3 + CARRY_LINES)
     assert ["#ffc8c8" in log.colours(line, 0, 3) for line in (last, last + 1)] == [True, False]
+
+
+def test_a_line_of_endless_redraws_has_the_colours_of_its_last_frame(show):
+    log = show("\x1b[32mworking\x1b[0m\r" * 5000 + f"{RED_BACK}done\x1b[0m now\r\x1b[K\n")
+    assert "#ffc8c8" in log.colours(0, 0, 4) - log.colours(0, 5, 8)
+
+
+def test_only_so_many_colour_codes_of_a_line_are_read(show):
+    log = show("\x1b[31ma" * 5000)
+    assert len(log.screen.typesetter.reader.read(0).runs) == COLOURED_ESCAPES
+    assert set(log.texts()[0]) == {"a"}
 
 
 def test_matches_are_painted_and_stronger_on_the_current_line(show):
@@ -71,7 +82,7 @@ def test_a_diff_is_tinted(show, qtbot):
     ("mode", "expected"),
     [
         (TimestampMode.HIDDEN, ["a", "b", "more", "c"]),
-        (TimestampMode.ELAPSED, ["0:00.000  a", "0:01.500  b", "more", "1:02:01.500  c"]),
+        (TimestampMode.ELAPSED, ["0:00.000  a", "0:01.500  b", "more", "1:02:01.5  c"]),
         (TimestampMode.GAP, ["+0.000s  a", "+1.500s  b", "more", "+1h 02m  c"]),
     ],
 )

@@ -1,8 +1,14 @@
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
-from tests.ui.log_view.driver import numbered, record
+from tests.ui.log_view.driver import LEFT, PLAIN, numbered, record
+from viewer.steps import Status
+from viewer.ui.log_view.content import empty_content
+from viewer.ui.log_view.look import Look
 from viewer.ui.log_view.path_bar import crumbs
+from viewer.ui.log_view.screen import Screen
+from viewer.ui.log_view.step_summary import duration_label
 from viewer.ui.theme import load_theme
 
 BUILD = (
@@ -30,6 +36,20 @@ def test_a_chevron_asks_for_a_fold_and_its_row_stays_under_the_pointer(log):
     log.fold(*toggled)
     assert toggled == [2]
     assert log.gutter_point(53, log.screen.handles_left) == chevron
+
+
+def test_a_double_click_opens_a_folded_row(log):
+    toggled = record(log.view.fold_toggled)
+    log.fold(0)
+    for line in (0, 52):
+        QTest.mouseDClick(log.area, LEFT, PLAIN, log.point(line, 12))
+    assert toggled == [0]
+
+
+def test_only_a_running_step_ticks():
+    screen = Screen(empty_content(), Look(), 100, 100)
+    screen.look.running_seconds = 30
+    assert [duration_label(screen, 40, status) for status in (Status.RUNNING, Status.PASSED)] == ["1m 10s", "40s"]
 
 
 def test_a_folded_row_has_a_summary(log):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from viewer.problems import Severity
 from viewer.steps import Status
 from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.log_view.canvas import Canvas
@@ -18,7 +19,7 @@ def paint_gutter(canvas: Canvas, troubles: Sequence[Trouble | None], current_row
         _paint_gaps(canvas)
     for each, trouble in zip(screen.placed(), troubles, strict=True):
         if each.row == current_row:
-            _paint_current(canvas, each)
+            _paint_current(canvas, each, trouble)
         is_notable = trouble or each.piece.wording.titles or each.line in screen.content.marks
         if is_notable and each.is_first:
             _paint_signs(canvas, each, trouble)
@@ -26,11 +27,14 @@ def paint_gutter(canvas: Canvas, troubles: Sequence[Trouble | None], current_row
         _paint_numbers(canvas, current_row)
 
 
-def _paint_current(canvas: Canvas, each: Placed) -> None:
+def _paint_current(canvas: Canvas, each: Placed, trouble: Trouble | None) -> None:
     """An outline as well as the fill, which a problem's tint replaces."""
     painter, theme, width, height = canvas.painter, canvas.theme, canvas.screen.width, each.piece.height
-    painter.fillRect(0, each.y, width, 1, theme.selection)
-    painter.fillRect(0, each.y + height - 1, width, 1, theme.selection)
+    outline = theme.selection
+    if trouble and not trouble.is_survived:
+        outline = theme.error if trouble.severity is Severity.ERROR else theme.warning
+    painter.fillRect(0, each.y, width, 1, outline)
+    painter.fillRect(0, each.y + height - 1, width, 1, outline)
     painter.fillRect(0, each.y, _EDGE_WIDTH, height, theme.accent)
 
 

@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 from viewer.index import Lines
 from viewer.text.ansi import PLAIN, Run, Style, apply_code, is_reset, style_codes, style_runs
+from viewer.text.escapes import REDRAW
 from viewer.text.visible import hidden_frames, visible_text
 
 HEAD_COLUMNS = 4000  # what is kept of a line; the rest is read a slice at a time
 COLOURED_BYTES = 32 << 10  # how far into a line its colours are read
+COLOURED_ESCAPES = 400  # and how many of them
 CARRY_LINES = 40  # how long a colour that is never reset stays on
-_KEPT_LINES = 2000
+_END_BYTES = 4096  # where a line's last colour codes and last frames are looked for
+_LAST_FRAMES = 4
+_KEPT_LINES = 1000
 
 
 class SourceLine(NamedTuple):
@@ -53,10 +57,9 @@ class LineReader:
         width = len(text) if span.fragments is None else self.lines.width(line)
         if span.is_clean and line - span.first_line >= min(line, CARRY_LINES):
             return SourceLine(text[:HEAD_COLUMNS], width, [], [])
-        redraw = raw.rfind(b"\r", 0, -2) + 1 if len(raw) > COLOURED_BYTES else 0
-        runs = style_runs(raw[redraw : redraw + COLOURED_BYTES], self._carried_style(line))
-        frames = hidden_frames(raw[-COLOURED_BYTES:]) if b"\r" in raw else []
-        return SourceLine(text[:HEAD_COLUMNS], width, runs, [frame[:200] for frame in frames[-3:]])
+        runs = style_runs(_coloured_part(raw), self._carried_style(line))
+        frames = hidden_frames(raw[-_END_BYTES:]) if b"\r" in raw else []
+        return SourceLine(text[:HEAD_COLUMNS], width, runs, [frame[:200] for frame in frames[-_LAST_FRAMES:]])
 
     def _carried_style(self, line: int) -> Style:
         pending: list[bytes] = []
@@ -72,5 +75,14 @@ class LineReader:
         if len(self._codes) >= _KEPT_LINES:
             self._codes.clear()
         raw = b"" if self.lines.is_giant(line) else self.lines.raw(line)
-        codes = self._codes[line] = style_codes(raw[-COLOURED_BYTES:])[-16:]
+        codes = self._codes[line] = style_codes(raw[-_END_BYTES:])[-16:]
         return codes
+
+
+def _coloured_part(raw: bytes) -> bytes:
+    """All of an ordinary line; of one that would stall a frame, the start of what is visible."""
+    if len(raw) <= COLOURED_BYTES and raw.count(b"\x1b") <= COLOURED_ESCAPES:
+        return raw
+    frames = reversed(REDRAW.sub(b"\r", raw).rsplit(b"\r", _LAST_FRAMES)[-_LAST_FRAMES:])
+    visible = next((frame for frame in frames if visible_text(frame[:_END_BYTES])), b"")[:COLOURED_BYTES]
+    return b"\x1b".join(visible.split(b"\x1b", COLOURED_ESCAPES + 1)[: COLOURED_ESCAPES + 1])

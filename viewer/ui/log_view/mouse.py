@@ -43,7 +43,7 @@ class Mouse(QObject):
         x, y = _point(event)
         is_triple = self._is_third_click(x, y)
         self._x, self._y = x, y
-        target = target_at(screen, x, y)
+        target = target_at(screen, x, y, is_double_click=is_double)
         if event.button() == Qt.MouseButton.RightButton and navigator.cursor.selection is None:
             self._put_cursor()
         if event.button() != Qt.MouseButton.LeftButton:

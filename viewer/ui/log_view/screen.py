@@ -1,6 +1,7 @@
 """What is where on screen, for one log: the scroll position, and the pieces that it brings into view."""
 
 import math
+import weakref
 from typing import NamedTuple
 
 from viewer.ui.log_view.content import Content
@@ -65,7 +66,8 @@ class Screen:
         self.top = self.bar_height if content.is_filtered else 0
         self.page_height = max(1, (height - self.bar_height) // metrics.row_height - 1) * metrics.row_height
         self.typesetter.set_width(self.text_width)
-        self.scroller = Scroller(self, max(1, height - self.top), metrics.row_height)
+        # No cycle, or the collector could destroy the layouts on whichever thread it happens to run.
+        self.scroller = Scroller(weakref.proxy(self), max(1, height - self.top), metrics.row_height)
         self.scroll_to(Position())
 
     def scroll_to(self, position: Position) -> None:
@@ -133,9 +135,10 @@ class Screen:
         return self.typesetter.part_count(self.line_at(row)) if self.look.is_wrapped else 1
 
     def height_of(self, row: int, part: int) -> int:
-        if self.look.is_wrapped:
-            return self.typesetter.wrapped(self.line_at(row), part).height
-        return self.look.metrics.row_height
+        row_height = self.look.metrics.row_height
+        height = self.typesetter.wrapped(self.line_at(row), part).height if self.look.is_wrapped else row_height
+        is_last = row == self.row_count - 1 and part == self.part_count(row) - 1
+        return height + row_height if is_last and self.content.is_filtered else height  # room for the last gap
 
     def _place(self, row: int, part: int, y: int) -> Placed:
         line = self.line_at(row)

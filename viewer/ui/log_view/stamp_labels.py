@@ -11,7 +11,7 @@ from viewer.ui.log_view.shown_text import Edit
 LONG_GAP_SECONDS = 5
 VERY_LONG_GAP_SECONDS = 60
 _REACH_LINES = 50  # how far to look for a line that has a time
-_LABEL_COLUMNS = 11
+_LABEL_COLUMNS = 9
 _DAY = 86400
 
 
@@ -61,7 +61,10 @@ def _clock(seconds: float) -> str:
     minutes, milliseconds = divmod(round(abs(seconds) * 1000), 60_000)
     hours, minutes = divmod(minutes, 60)
     sign = "-" if seconds <= -0.001 else ""
-    return f"{sign}{f'{hours}:{minutes:02}' if hours else minutes}:{milliseconds / 1000:06.3f}"
+    clock = f"{minutes:02}:{milliseconds / 1000:06.3f}"
+    if not hours:
+        return sign + clock.removeprefix("0")
+    return f"{sign}{hours}:{clock[:7] if hours < 10 else clock[:5]}"  # less exact, to keep its width
 
 
 def _gap(seconds: float) -> tuple[str, Role]:

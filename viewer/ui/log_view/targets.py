@@ -28,7 +28,7 @@ class Target(NamedTuple):
     hint: str = ""
 
 
-def target_at(screen: Screen, x: int, y: int) -> Target:
+def target_at(screen: Screen, x: int, y: int, *, is_double_click: bool = False) -> Target:
     if y < screen.bar_height and ((path := crumbs(screen)) or screen.top):
         crumb = next((each for each in path if x < each.right), None)
         return Target(Kind.CRUMB, (crumb.step.line,), crumb.step.title) if crumb else Target(Kind.NOTHING)
@@ -41,7 +41,8 @@ def target_at(screen: Screen, x: int, y: int) -> Target:
     if is_below:
         return Target(Kind.TEXT)
     heading = screen.outline.heading(each.line)
-    if is_on_handles and heading and heading.can_fold and not screen.content.is_filtered:
+    can_fold = heading and heading.can_fold and not screen.content.is_filtered
+    if heading and can_fold and (is_on_handles or (is_double_click and heading.is_folded and x >= screen.text_left)):
         return Target(Kind.FOLD, (heading.number,), "Unfold" if heading.is_folded else "Fold")
     if x < screen.numbers_left and screen.content.is_numbered:
         return Target(Kind.MARK, (each.line,), "Unmark" if each.line in screen.content.marks else "Mark this line")
