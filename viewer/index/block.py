@@ -1,7 +1,7 @@
 """One block of a log, as an analysis sees it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,13 @@ from viewer.index.neighbours import raw_lines_before, raw_lines_from
 from viewer.index.newlines import NewlineRanks, Positions, line_bounds
 from viewer.source import Source
 from viewer.text.escapes import needs_cleaning, strip_escapes
+from viewer.text.prefixes import bodies
 from viewer.text.visible import decode, last_frame
 
 # Python confirms a candidate on a bounded slice, so that no pattern can run away on a long line.
 SLICE_BYTES = 2000
 REACH_LINES = 2000
+_RUN_BYTES = 800
 
 
 class Candidate(NamedTuple):
@@ -70,16 +72,24 @@ class Block:
 
     def texts_after(self, candidate: Candidate) -> Iterator[str]:
         """Like `text`, for the lines that follow, past the block's end, up to `REACH_LINES` or a giant line."""
-        return islice(self._texts_from(candidate.end + 1), REACH_LINES)
+        return islice((text for run in self._runs_from(candidate.end + 1) for text in run.split("\n")), REACH_LINES)
+
+    def bodies_after(self, candidate: Candidate) -> Iterator[str]:
+        """Like `texts_after`, without the lines' prefixes."""
+        return islice(chain.from_iterable(map(bodies, self._runs_from(candidate.end + 1))), REACH_LINES)
 
     def texts_before(self, candidate: Candidate) -> Iterator[str]:
         """Like `texts_after`, backwards."""
         return islice(self._texts_before(candidate.start), REACH_LINES)
 
-    def _texts_from(self, start: int) -> Iterator[str]:
+    def _runs_from(self, start: int) -> Iterator[str]:
+        """Texts joined by LF. Taking short lines many at once is several times faster than one by one."""
         plain = self.plain
         while (end := plain.find(b"\n", start)) >= 0:
-            yield _slice(plain[start:end])
+            end = max(end, plain.rfind(b"\n", end, start + _RUN_BYTES))
+            run = plain[start:end]
+            is_visible = len(run) <= SLICE_BYTES and b"\r" not in run and b"\x08" not in run
+            yield decode(run) if is_visible else "\n".join(map(_slice, run.split(b"\n")))
             start = end + 1
         if start <= len(plain) and not self.raw.endswith(b"\n"):
             yield _slice(plain[start:])

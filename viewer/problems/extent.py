@@ -1,7 +1,8 @@
 """Work out which lines around a matching one belong to the same problem."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from viewer.problems.rule import Rule, Stated, compiled
@@ -43,31 +44,32 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
     is_selective = bool(rule.continues or rule.indented)
     if not (is_selective or rule.ends or rule.until):
         return Extent(0, 0)
-    indent = _indent(first)
+    until, ends, resumes, continues, states = _searches(rule)
+    indent = _indent(first) if rule.indented else None
     stated = last = distance = 0
     has_ended = False
     for body in following:
         distance += 1
-        if _holds(rule.until, body):
+        if until and until(body):
             break
         if not body or body.isspace():
             if (is_selective or has_ended) and distance - last > _MOST_BLANK_LINES:
                 break
             continue
         if has_ended:
-            if not _holds(rule.resumes, body):
+            if not (resumes and resumes(body)):
                 break
             has_ended = False
-        elif not (rule.indented and _indent(body) > indent):
-            has_ended = _holds(rule.ends, body)
+        elif indent is None or _indent(body) <= indent:
+            has_ended = bool(ends and ends(body))
             if not has_ended and boundary.match(body):
                 break
-            if is_selective and not has_ended and not _holds(rule.continues, body):
+            if is_selective and not has_ended and not (continues and continues(body)):
                 if not _UNDERLINE.match(next(following, "")):  # quoted source code belongs, whatever it says
                     break
                 distance += 1
         last = distance
-        if (has_ended and rule.stated is Stated.LAST) or (not stated and _holds(rule.states, body)):
+        if (has_ended and rule.stated is Stated.LAST) or (states and not stated and states(body)):
             stated = distance
         if has_ended and not rule.resumes:
             break
@@ -76,9 +78,12 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
     return Extent(stated, last) if is_selective or has_ended or rule.until else Extent(0, 0)
 
 
-def _holds(pattern: str, body: str) -> bool:
-    return bool(pattern and compiled(pattern).search(body))
+@cache
+def _searches(rule: Rule) -> tuple[Callable[[str], re.Match[str] | None] | None, ...]:
+    patterns = rule.until, rule.ends, rule.resumes, rule.continues, rule.states
+    return tuple(compiled(pattern).search if pattern else None for pattern in patterns)
 
 
 def _indent(body: str) -> int:
-    return len(body[: len(body) - len(body.lstrip())].expandtabs())
+    width = len(body) - len(body.lstrip())
+    return len(body[:width].expandtabs()) if "\t" in body else width

@@ -138,6 +138,8 @@ def _triggers(table: Table) -> tuple[str, ...]:
     triggers = table.strings("triggers")
     if not triggers:
         raise table.error("triggers", "missing")
-    if not all(_SHORTEST_TRIGGER <= len(trigger) <= _LONGEST_TRIGGER and "\n" not in trigger for trigger in triggers):
+    if not all(
+        _SHORTEST_TRIGGER <= len(trigger) <= _LONGEST_TRIGGER and "\n" not in trigger[:-1] for trigger in triggers
+    ):
         raise table.error("triggers", f"each must be {_SHORTEST_TRIGGER} to {_LONGEST_TRIGGER} characters of one line")
     return triggers

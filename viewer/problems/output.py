@@ -6,13 +6,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from viewer.index import Lines
+from viewer.problems.extent import extent_below
 from viewer.problems.problem import Problem, Severity, statement
 from viewer.problems.problems import Problems
+from viewer.problems.rule import Rules, compiled
 from viewer.text.prefixes import body
 
 _MOST_LINES = 5000
 _LINES_AT_ONCE = 100
 _LONGEST_BODY = 1000
+_LONGEST_HEADER = 500
 _COMPLAINT_REACH = 40
 _RUN_GAP = 2
 
@@ -28,7 +31,7 @@ _ALL_CLEAR = re.compile(
     r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
 )
 _NO_OUTPUT = re.compile(
-    r"\W*$|\s*(\$|\++) |\++[a-z]|\s*(at|from) \S+[:(]|(##)?\[command\]|\S*make(\[\d+\])?: (Leaving|Entering)"
+    r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+[:(]|(##)?\[command\]|\S*make(\[\d+\])?: (Leaving|Entering)"
     r"|(real|user|sys)\s+\d|exit (status|code) \d|info Visit |Cleaning up |Uploading artifacts"
 )
 
@@ -52,7 +55,7 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
     boundary = problems.rules.boundary
     output = (
         (line, text)
-        for line, text in bodies_before(lines, stop, start)
+        for line, text in bodies_before(lines, stop, _after_header(lines, problems.rules, start, stop))
         if not boundary.match(text)
         and not _NO_OUTPUT.match(text)
         and not any(problems.between(line, line + 1, Severity.ERROR))
@@ -60,10 +63,21 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
     last = list(islice(output, _COMPLAINT_REACH))
     complaints: list[tuple[Problem, int]] = []
     for distance, (line, text) in enumerate(last):
-        if _is_complaint(text):
+        if _is_complaint(text) and not text.startswith("+"):
             is_same_run = bool(complaints) and complaints[-1][0].line - line <= _RUN_GAP
             complaints.append((_problem(line, text), complaints.pop()[1] if is_same_run else distance))
     return LastOutput(complaints, _problem(*last[0]) if last else None)
+
+
+def _after_header(lines: Lines, rules: Rules, start: int, stop: int) -> int:
+    """Skip the script that a runner echoes at the start of a step."""
+    bodies = map(body, lines.texts(start, min(stop, start + _LONGEST_HEADER)))
+    first = next(bodies, "")
+    for rule in rules.rules:
+        if rule.severity is None and rule.ends and compiled(rule.pattern).search(first):
+            extent = extent_below(rule, first, bodies, rules.boundary)
+            return start + (extent.last if extent else 0)
+    return start
 
 
 def says_failed(text: str) -> bool:

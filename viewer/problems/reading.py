@@ -1,6 +1,7 @@
 """Turn the lines on which triggers fired into problems."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from viewer.index import Block, Candidate
@@ -28,6 +29,7 @@ class Reader:
             for trigger in rule.triggers:
                 by_trigger.setdefault(trigger, []).append(number)
         self._rules_of_trigger = list(by_trigger.values())
+        self._rules_for = lru_cache(1024)(self._find_rules)
         self.triggers = tuple(literal(trigger.encode()) for trigger in by_trigger)
 
     def read(self, block: Block, candidates: list[Candidate]) -> Iterator[Row]:
@@ -49,18 +51,17 @@ class Reader:
         return max((distance for distance, text in enumerate(texts, 1) if text.strip()), default=0)
 
     def _apply_rules(self, block: Block, candidate: Candidate, line_body: str) -> Row | None:
-        numbers = self._untriggered.union(*(self._rules_of_trigger[own] for own in candidate.triggers))
-        for number in sorted(numbers):
+        for number, search in self._rules_for(tuple(candidate.triggers)):
             rule = self._rules[number]
-            if not self._matches(rule, block, candidate, line_body):
+            if not search(line_body) or not self._is_confirmed(rule, block, candidate, line_body):
                 continue
-            extent = extent_below(rule, line_body, self._bodies(block.texts_after(candidate)), self._boundary)
+            extent = extent_below(rule, line_body, self._bodies_after(block, candidate), self._boundary)
             if extent is None:
                 continue
             line = first_line = block.first_line + candidate.row
             if rule.before:
                 room = line - self.claimed_until - 1
-                first_line -= lines_before(rule, self._bodies(block.texts_before(candidate)), room)
+                first_line -= lines_before(rule, map(body, self._outside_records(block.texts_before(candidate))), room)
             self.claimed_until = line + extent.last
             if rule.severity is None:
                 return None
@@ -68,13 +69,19 @@ class Reader:
             return stated, first_line, self.claimed_until, rule.severity.value, number
         return None
 
-    def _matches(self, rule: Rule, block: Block, candidate: Candidate, line_body: str) -> bool:
-        if not compiled(rule.pattern).search(line_body) or (rule.unless and compiled(rule.unless).search(line_body)):
-            return False
-        return not rule.needs or is_confirmed(rule, self._bodies(block.texts_after(candidate)))
+    def _find_rules(self, triggers: tuple[int, ...]) -> list[tuple[int, Callable[[str], object]]]:
+        numbers = self._untriggered.union(*(self._rules_of_trigger[own] for own in triggers))
+        return [(number, compiled(self._rules[number].pattern).search) for number in sorted(numbers)]
 
-    def _bodies(self, texts: Iterator[str]) -> Iterator[str]:
-        return map(body, self._outside_records(texts))
+    def _is_confirmed(self, rule: Rule, block: Block, candidate: Candidate, line_body: str) -> bool:
+        if rule.unless and compiled(rule.unless).search(line_body):
+            return False
+        return not rule.needs or is_confirmed(rule, self._bodies_after(block, candidate))
+
+    def _bodies_after(self, block: Block, candidate: Candidate) -> Iterator[str]:
+        if self._records is None:
+            return block.bodies_after(candidate)
+        return map(body, self._outside_records(block.texts_after(candidate)))
 
     def _outside_records(self, texts: Iterator[str]) -> Iterator[str]:
         records = self._records

@@ -50,10 +50,18 @@ class Records:
         self.layout = layout
         self._match = compiled(layout.pattern).match
         self._level_named = level_named
+        self._starts_record = np.zeros(256, np.bool_)  # by a line's first byte
+        for first in {text[0] for text in sample if self._match(text) and text[0].isascii()}:
+            self._starts_record[list(b"0123456789") if first.isdigit() else ord(first)] = True
         self._columns = self._find_columns(sample)
 
     def level(self, text: str) -> int | None:
-        """None where the line is no record."""
+        """None where the line is no record. It agrees with `levels`, wherever that has an answer."""
+        start = text[:_SAMPLE_COLUMNS].encode()
+        for column in self._columns if start and self._starts_record[start[0]] else ():
+            window = start[column.offset : column.offset + 2 * _HALF]
+            if len(window) == 2 * _HALF and (seen := int.from_bytes(window, "little") & column.mask) in column.levels:
+                return column.levels[seen]
         match = self._match(text)
         return self._level_named(match["level"]) if match else None
 
@@ -64,10 +72,11 @@ class Records:
             return levels
         windows = np.ndarray(len(block.plain) - 2 * _HALF + 1, "<u8", block.plain, strides=(1,))
         starts, stops = block.bounds[:-1], block.bounds[1:]
+        may_be_record = self._starts_record[np.frombuffer(block.plain, np.uint8).take(starts, mode="clip")]
         for column in self._columns:
             places = starts + column.offset
             seen = windows[np.minimum(places, len(windows) - 1)] & np.uint64(column.mask)
-            seen *= (places + 2 * _HALF < stops) & (levels == UNREAD)
+            seen *= may_be_record & (places + 2 * _HALF < stops) & (levels == UNREAD)
             for window, level in column.levels.items():
                 levels += (seen == np.uint64(window)).view(np.int8) * np.int8(level - UNREAD)
         return levels

@@ -2,9 +2,9 @@
 
 import re
 
-_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
-_DATE_TIME = rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?"
-_GH_COLUMNS = r"[^\t]{1,200}\t(?:UNKNOWN STEP\t|[^\t]{1,200}\t(?=\d{4}-\d\d-\d\dT))"
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9}+)?+"
+_DATE_TIME = rf"\d\d\d\d-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?+"
+_GH_COLUMNS = r"[^\t]{1,200}+\t(?:UNKNOWN STEP\t|[^\t]{1,200}+\t(?=\d{4}-\d\d-\d\dT))"
 _LAYERS = (
     rf"{_DATE_TIME}(?: [0-9a-f]{{2}}[OE][ +]| |$)",  # GitHub, Azure, pip; GitLab adds a stream
     rf"\[{_CLOCK}\][ A-Za-z]?:[ \t]+(?:\[Step \d+/\d+\] )?",  # TeamCity
@@ -14,14 +14,22 @@ _LAYERS = (
     r"DEBUG \w+\.py:\d+: {1,2}",  # mock's root.log
     r"#\d+ \d+\.\d+(?: |$)",  # BuildKit
 )
-_PREFIX = re.compile(rf"(?:{_GH_COLUMNS})?(?:{'|'.join(_LAYERS)}){{0,4}}")
+_STACKED = rf"(?:{'|'.join(_LAYERS)}){{0,4}}+"
+_PREFIX = re.compile(_STACKED, re.ASCII)
+_TABBED_PREFIX = re.compile(rf"(?:{_GH_COLUMNS})?{_STACKED}", re.ASCII)
+_BODY_LINE = re.compile(rf"{_STACKED}(.*)\n", re.ASCII | re.MULTILINE)
 
 
 def body_start(text: str) -> int:
     """The column at which the line's body starts. The body keeps its own indentation."""
-    match = _PREFIX.match(text)
+    match = (_TABBED_PREFIX if "\t" in text else _PREFIX).match(text)
     return match.end() if match else 0
 
 
 def body(text: str) -> str:
     return text[body_start(text) :]
+
+
+def bodies(texts: str) -> list[str]:
+    """The bodies of lines that are joined by LF, with no Python run for each."""
+    return list(map(body, texts.split("\n"))) if "\t" in texts else _BODY_LINE.findall(texts + "\n")

@@ -1,0 +1,121 @@
+import pytest
+
+from tests.problems.logs import read
+from viewer.log import Log
+from viewer.problems import Severity, Verdict
+from viewer.problems.report import markdown_report
+
+END = "Cleaning up orphan processes"
+EXIT = "##[error]Process completed with exit code 2."
+
+
+def step(title, *output):
+    return [f"##[group]Run {title}", "shell: /bin/bash", "##[endgroup]", *output]
+
+
+def github(*lines):
+    return read("".join(f"2031-05-06T07:08:{second % 60:02}.0000000Z {line}\n" for second, line in enumerate(lines)))
+
+
+def causes(log):
+    return [cause.problem.text for cause in log.diagnose().causes]
+
+
+def causes_of(*output):
+    return causes(github(*step("make", *output, EXIT), END))
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("error: survived\nDone. Your build exited with 0.\n", Verdict.PASSED),
+        ("[INFO] BUILD SUCCESS\nFinished: FAILURE\n", Verdict.FAILED),
+        ("[INFO] BUILD SUCCESS\n[INFO] Total time: 1 s\n", Verdict.PASSED),
+        ("Successfully installed a-1\nCollecting b\n", Verdict.UNKNOWN),
+        ("Successfully installed a-1\n" + "working\n" * 20, Verdict.UNKNOWN),
+        ("Successfully installed a-1\nerror: no such command\n", Verdict.FAILED),
+        ("compiling\na.c:1:1: error: bad\n", Verdict.FAILED),
+        ("error: survived\n" + "working\n" * 20, Verdict.UNKNOWN),
+        ("", Verdict.UNKNOWN),
+    ],
+)
+def test_the_verdict_is_what_the_log_says(text, verdict):
+    diagnosis = read(text).diagnose()
+    assert diagnosis.verdict is verdict
+    assert bool(diagnosis.causes) == (verdict is Verdict.FAILED)
+
+
+@pytest.mark.parametrize("text", ["a.c:1:1: error: bad\n", "[INFO] BUILD SUCCESS\n"])
+def test_nothing_is_guessed_while_a_log_grows(text):
+    assert read(text).diagnose(is_growing=True).verdict is Verdict.UNKNOWN
+
+
+def test_a_job_passes_only_once_it_has_ended():
+    passing = step("make", "a.c:1:1: error: a probe", "BUILD SUCCESSFUL in 1s")
+    assert github(*passing).diagnose().verdict is Verdict.UNKNOWN
+    assert github(*passing, END).diagnose(is_growing=True) == (Verdict.PASSED, None, ())
+
+
+def test_a_job_whose_shell_exited_after_a_failed_test_has_failed():
+    log = github(*step("go test", "--- FAIL: TestSum (0.00s)", *["dumping logs"] * 50))
+    assert causes(log)[0] == "--- FAIL: TestSum (0.00s)"
+
+
+def test_the_failed_step_is_preferred_to_one_that_passed():
+    log = github(*step("probe", "p.c:1:1: error: survived"), *step("make", "error: real", EXIT), END)
+    assert causes(log)[0] == "error: real"
+    assert log.steps[log.diagnose().failed_step].title == "Run make"
+
+
+def test_the_first_diagnostic_is_preferred_to_later_ones_and_to_consequences():
+    output = ["a.c:1:1: error: first", *["compiling"] * 9, "a.c:9:1: error: second", "make: *** [all] Error 1"]
+    assert causes_of(*output)[:2] == ["a.c:1:1: error: first", "a.c:9:1: error: second"]
+
+
+def test_a_failed_test_is_preferred_to_later_noise():
+    output = ["--- FAIL: TestSum (0.00s)", *["ok"] * 300, "error: a message that a test expects"]
+    assert causes_of(*output)[0] == "--- FAIL: TestSum (0.00s)"
+
+
+def test_a_long_survived_error_loses_to_the_last_complaint():
+    output = ["error: retrying", *["working"] * 500, "The licence header is missing from a.c", "See the guide"]
+    assert causes_of(*output)[0] == "The licence header is missing from a.c"
+
+
+def test_the_last_output_stands_in_where_no_rule_matches():
+    assert causes_of("checking", "a.md is out of date", "", "make: *** [docs] Error 1")[0] == "a.md is out of date"
+
+
+def test_a_silent_command_is_its_own_cause():
+    assert causes_of() == [EXIT]
+
+
+def test_a_killed_command_is_blamed_on_where_it_stood():
+    log = github(*step("make", "3 tests cannot run here", "running slow_test", EXIT.replace("2.", "124.")), END)
+    assert causes(log)[0] == "running slow_test"
+
+
+def test_the_report_names_the_step_and_shows_the_cause():
+    log = github(*step("make", "a.c:1:1: error: bad", EXIT), END)
+    report = markdown_report("ci.log", *log, log.diagnose())
+    assert report.startswith("**Failed** in `Run make` after ")
+    assert "\n> 4 | a.c:1:1: error: bad\n" in report
+
+
+def test_log_text_cannot_break_out_of_the_report():
+    log = github(*step("`x` <img src=x>", "````", "error: ``` \x07<b>", EXIT), END)
+    report = markdown_report("a`\n# b.log", *log, log.diagnose())
+    assert report.splitlines()[0].startswith("**Failed** in `` Run `x` <img src=x> `` after ")
+    assert report.splitlines()[0].endswith(": `` a`␊# b.log ``")
+    assert [line for line in report.splitlines() if line.startswith("`")] == ["`````text", "`````"]
+    assert "\x07" not in report
+
+
+@pytest.mark.parametrize(
+    "name", ["github-pytorch", "copr-pytorch-flattened", "copr-tvm-flattened", "pip-wheel-flattened"]
+)
+def test_the_reference_builds_passed(shared, name):
+    with Log.open(shared / "logs" / f"{name}.log") as log:
+        snapshot = log.read()
+        assert snapshot.diagnose() == (Verdict.PASSED, None, ())
+        assert snapshot.problems.count(Severity.ERROR) <= 3

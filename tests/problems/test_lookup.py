@@ -1,0 +1,78 @@
+"""`Problems` is held equal to a plain list, over many small pages."""
+
+import numpy as np
+import pytest
+
+from tests.growing import TINY
+from tests.problems.logs import read
+from viewer.problems import Severity, group_repeats, repeats
+
+PIECE = "start\na.c:1:1: error: bad\n    1 | x\n      | ^\nb.c:2:2: warning: odd\nplain\nplain\n"
+SEVERITIES = [None, Severity.ERROR, Severity.WARNING]
+LOG = read(PIECE * 9, limits=TINY._replace(head_bytes=8))
+
+
+def listed(severity):
+    return [problem for problem in read(PIECE * 9).found if severity in (None, problem.severity)]
+
+
+@pytest.mark.parametrize("severity", SEVERITIES)
+def test_counting_and_picking(severity):
+    problems, expected = LOG.problems, listed(severity)
+    assert [problems.nth(n, severity) for n in range(problems.count(severity))] == expected
+    assert len(expected) == (18 if severity is None else 9)
+    for line in range(len(LOG.lines) + 1):
+        assert problems.rank(line, severity) == sum(each.line < line for each in expected)
+        assert problems.count(severity, line, line + 5) == sum(line <= each.line < line + 5 for each in expected)
+    with pytest.raises(IndexError):
+        problems.nth(len(expected), severity)
+
+
+def test_ranges():
+    expected = listed(None)
+    for line in range(len(LOG.lines)):
+        touching = [each for each in expected if each.first_line < line + 4 and each.end_line >= line]
+        assert list(LOG.problems.between(line, line + 4)) == touching
+        assert LOG.problems.ranges(line, line + 4).tolist() == [list(each[:4]) for each in touching]
+        assert LOG.problems.at(line) == next((each for each in touching if each.first_line <= line), None)
+
+
+@pytest.mark.parametrize("severity", SEVERITIES)
+@pytest.mark.parametrize("bins", [1, 7, 200])
+def test_density(severity, bins):
+    places = [each.line * bins // len(LOG.lines) for each in listed(severity)]
+    assert LOG.problems.density(severity, bins).tolist() == np.bincount(places, minlength=bins).tolist()
+
+
+def test_an_empty_log():
+    problems = read("").problems
+    assert (problems.count(), problems.rank(5), problems.at(0)) == (0, 0, None)
+    assert problems.ranges(0, 9).shape == (0, 4)
+    assert problems.density(None, 3).tolist() == [0, 0, 0]
+
+
+REPEATED = (
+    "a.c:1:1: warning: 'f' is deprecated\nerror: lost job 17\nb.c:9:2: warning: 'f' is deprecated\n"
+    "error: lost job 4096\nc.c:1:1: warning: 'g' is deprecated\n"
+)
+
+
+def test_repeats_ignore_places_and_numbers():
+    grouped = group_repeats(read(REPEATED).problems)
+    assert [(group.problem.line, group.count, group.lines) for group in grouped.groups] == [
+        (0, 2, (0, 2)),
+        (1, 2, (1, 3)),
+        (4, 1, (4,)),
+    ]
+    assert grouped.ungrouped == 0
+    assert [group.lines for group in group_repeats(read(REPEATED).problems, Severity.ERROR).groups] == [(1, 3)]
+
+
+def test_error_codes_keep_repeats_apart():
+    assert len(group_repeats(read("a.cs(1,1): error CS0103: x\na.cs(2,1): error CS0246: x\n").problems).groups) == 2
+
+
+@pytest.mark.parametrize(("cap", "limit", "ungrouped"), [("MOST_PROBLEMS", 3, 2), ("MOST_GROUPS", 2, 1)])
+def test_what_lies_past_a_cap_is_counted(monkeypatch, cap, limit, ungrouped):
+    monkeypatch.setattr(repeats, cap, limit)
+    assert group_repeats(read(REPEATED).problems).ungrouped == ungrouped
