@@ -2,7 +2,10 @@
 
 import re
 
-_RUNNER_TAG = re.compile(r"^##\[\w+\]")
+# The icon beside the text already tells the level.
+_LEAD = re.compile(
+    r"^##\[\w+\]|^\[?(?:ERROR|FATAL|SEVERE|WARN(?:ING)?)\]? +(?:\[[^\]]*\] +)?(?:\w+(?:\.[\w$]+)+ +[-:] )?(?=\S)"
+)
 _FOLDERS = re.compile(r"(?<![^\s'\"‘`(\[])(?:[A-Za-z]:)?[\\/]?(?:[\w.@+~-]+[\\/]){2,}(?=[\w.+-]+[:(])")
 
 
@@ -11,5 +14,5 @@ def shortened(text: str, length: int) -> str:
 
 
 def gist_first(text: str) -> str:
-    """A problem's text without the folders of its file, which would push the message out of sight."""
-    return _FOLDERS.sub("…/", _RUNNER_TAG.sub("", text[:500]))
+    """A problem's text without its tag, logger and folders, which would push the message out of sight."""
+    return _FOLDERS.sub("…/", _LEAD.sub("", text[:500]))

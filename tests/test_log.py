@@ -1,0 +1,45 @@
+import re
+import subprocess
+import sys
+
+from viewer.folders import resource_folder
+from viewer.log import Log
+
+ROOT = resource_folder().parent
+
+
+def test_the_manuals_example_works():
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    command = [sys.executable, "-X", "utf8", "-c", example, resource_folder() / "demo" / "failed-build.log"]
+    verdict, cause, slow, found = subprocess.check_output(command, encoding="utf-8").splitlines()
+    assert (verdict, slow) == ("failed", "slow: Run cmake --build build --parallel 4")
+    assert "has no member named" in cause
+    assert found.endswith("exit code 1.")
+
+
+def test_reading_again_takes_in_what_was_appended_and_leaves_a_snapshot_as_it_was(write_log):
+    path = write_log("::group::a\n")
+    with Log.open(path) as log:
+        first, revision = log.read(), log.revision
+        log.advance()
+        assert log.revision == revision
+        with path.open("a") as file:
+            file.write("a.c:1:1: error: no\n")
+        second = log.read()
+        assert log.revision != revision
+    assert [(len(each.lines), each.steps[0].end_line, each.problems.count()) for each in (first, second)] == [
+        (1, 0, 0),
+        (2, 1, 1),
+    ]
+
+
+def test_the_links_of_the_manual_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8"))
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (
+                    page.name
+                )
