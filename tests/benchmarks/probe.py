@@ -109,7 +109,9 @@ class Probe:
 
     def _pause(self, seconds: float) -> None:
         loop = QEventLoop()
-        QTimer.singleShot(round(seconds * 1000), Qt.TimerType.PreciseTimer, loop, loop.quit)
+        timer = QTimer(timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(loop.quit)
+        timer.start(round(seconds * 1000))
         loop.exec()
 
     def _wait_for(self, is_done: Callable[[], bool]) -> None:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -71,13 +72,13 @@ def _delays(logs: Logs, writes: Iterable[tuple[float, bytes]]) -> list[float]:
     with tempfile.TemporaryDirectory(dir=logs.folder) as folder, Path(folder, "live.log").open("wb", 0) as log:
         log.write(next(server_records()))
         with _child("probe", "delays", "--follow", log.name) as output:
-            next(output)
+            output.readline()
             due = time.monotonic()
             for pause, lines in [*writes, (0.0, LAST_WRITE.encode())]:
                 due += pause
                 time.sleep(max(0.0, due - time.monotonic()))
                 log.write(lines + f"{WRITTEN_AT}{time.monotonic()}\n".encode())
-            return json.loads(next(output))
+            return json.loads(output.readline())
 
 
 def _seconds_to(*arguments: str | Path) -> float:
@@ -87,12 +88,12 @@ def _seconds_to(*arguments: str | Path) -> float:
 
 def _findings(*arguments: str | Path):
     with _child(*arguments) as output:
-        return json.loads(next(output))
+        return json.loads(output.readline())
 
 
 @contextmanager
-def _child(module: str, *arguments: str | Path) -> Iterator[Iterator[bytes]]:
-    """Gives the lines of its output."""
+def _child(module: str, *arguments: str | Path) -> Iterator[IO[bytes]]:
+    """Gives its output."""
     has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     environment = {**({} if has_display else {"QT_QPA_PLATFORM": "offscreen"}), **os.environ}
     command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
