@@ -167,3 +167,13 @@ def test_no_display_is_explained():
     result = run_process(DEMO, env=environment)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "no display" in result.stderr
+
+
+def test_no_line_is_printed_twice_when_the_encoding_of_a_pipe_becomes_clear():
+    with subprocess.Popen([*STEPLOG, "--print"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b"one\ncaf\xe9\n")
+        process.stdin.flush()
+        assert process.stdout.readline() == b"one\n"
+        process.stdin.write(b"th\xe9\n")
+        process.stdin.close()
+        assert len(process.stdout.read().splitlines()) == 2

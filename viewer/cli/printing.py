@@ -82,8 +82,10 @@ class _Printer:
 
     def print_new(self, snapshot: Snapshot, notices: Notices, is_last: bool) -> None:
         lines = snapshot.lines
-        if lines.generation != self._generation:
-            self._generation, self._next_line = lines.generation, 0
+        # A log is also read again when its encoding becomes clear, and what is printed cannot be taken back.
+        if lines.generation != self._generation and any(notice.offset == 0 for notice in snapshot.notices):
+            self._next_line = 0
+        self._generation = lines.generation
         rows: Rows = AllRows(len(lines))
         self.match_count = len(lines)
         if self._filtering:

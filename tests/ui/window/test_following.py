@@ -130,3 +130,12 @@ def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log
     append(path, "\nthe very end\n")
     user.wait_for(lambda: (lines := tab.display.snapshot.lines) and lines.text(len(lines) - 1) == "the very end")
     assert tab.fault is None
+
+
+def test_reloading_a_file_that_was_replaced_shows_the_new_one_alone(start, write_log):
+    path = write_log("old\n")
+    user = start(path)
+    write_log("new\n", "draft").replace(path)
+    user.wait_for(lambda: user.shown == [1, 2])
+    user.press("F5")
+    user.wait_for(lambda: list(user.tab.display.snapshot.lines.texts()) == ["new"])

@@ -70,9 +70,12 @@ class LogReader(Worker):
     def _current_log(self) -> Log:
         request = self._request
         (origin,) = request
-        if self._log is None:
-            self._log = Log(origin.open(), origin.format)
-        elif request is not self._served:
+        if self._log is None or (request is not self._served and origin.is_stored_file):
+            self._served = request
+            reopened = Log(origin.open(), origin.format)
+            self._finish()
+            self._log, self._is_watching = reopened, False
+        elif request is not self._served:  # a pipe, or a file that has gone, can be had only from its source
             self._served = request
             self._log.source.reconfigure(origin.options)
             self._log.set_format(origin.format)
