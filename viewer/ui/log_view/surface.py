@@ -48,6 +48,8 @@ class Surface(QAbstractScrollArea):
         self._navigator = Navigator(Screen(empty_content(), self._look, self.width(), self.height()))
         self._placeholder = ""
         self._reported = (0, 0, False)
+        self._after_first_frame = QTimer(self, singleShot=True)
+        self._after_first_frame.timeout.connect(self._load_highlighter)
         self._strip = overview.OverviewStrip(self._look, self)
         self._strip.clicked.connect(self.jump_requested)
         self._bars = ScrollBars(self._navigator, self)
@@ -90,7 +92,7 @@ class Surface(QAbstractScrollArea):
                 return
             paint_frame(painter, screen, self._navigator.cursor)
         if not self._look.styler.has_highlighter:
-            QTimer.singleShot(0, self, self._load_highlighter)
+            self._after_first_frame.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         area = self.viewport().geometry()
@@ -135,9 +137,8 @@ class Surface(QAbstractScrollArea):
         return super().viewportEvent(event)
 
     def _load_highlighter(self) -> None:
-        if not self._look.styler.has_highlighter:
-            self._look.styler.load_highlighter()
-            self._restyle()
+        self._look.styler.load_highlighter()
+        self._restyle()
 
     def _restyle(self) -> None:
         self._navigator.screen.typesetter.restyle()
