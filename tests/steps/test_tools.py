@@ -118,3 +118,8 @@ def test_a_step_may_survive_a_failed_tool():
     tree = tree_of(stamped("##[group]Run a/b@v1\n##[endgroup]\n#1 [a 1/1] RUN x\n#1 ERROR: no\nPost job cleanup."))
     assert outline(tree)[:2] == ["Run a/b@v1 1-4 passed 4s", "  [a 1/1] RUN x 3-4 failed 1s"]
     assert tree.failed() == []
+
+
+def test_a_step_with_children_has_passed_once_its_sibling_opens():
+    log = "Start: chroot init\nStart: creating root cache\nFinish: creating root cache\nFinish: chroot init\nStart: buildsrpm\n"
+    assert [step.status for step in tree_of(log)] == ["passed", "passed", "unknown"]

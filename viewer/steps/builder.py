@@ -2,6 +2,7 @@
 
 import math
 from collections import ChainMap
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from viewer.steps.dialect import Action, Marker
@@ -26,10 +27,14 @@ class _Known(NamedTuple):
 
 
 class StepBuilder:
-    def __init__(self) -> None:
+    def __init__(self, markers: Iterable[Marker] = ()) -> None:
+        # Remembering every title would double the memory of a log with very many steps.
+        self._recalled_kinds = {
+            kind for each in markers if each.resumes or each.action is Action.RESULT for kind in each.kind
+        }
         self.table = StepTable()
         self._stack = Stack(self.table)
-        # The latest step by kind and key, by kind alone, and by dialect and rank. The first map is not committed.
+        # The latest step by kind and key, by kind alone, and among its siblings. The first map is not committed.
         self._known: ChainMap[tuple[str, str | int], _Known] = ChainMap({}, {})
         self._settled: ChainMap[str, int] = ChainMap({}, {})  # by dialect: the rows before this are done with
         self._committed: tuple[list[Entry], int] = ([], 0)
@@ -98,11 +103,15 @@ class StepBuilder:
             if marker.flat and entry.marker is marker:
                 stack.hide(level, seen.line - 1, seen.time)
         parent = stack.enclosing_row()
-        self._presume_passed(self._known.get((marker.dialect, marker.rank)), parent)
+        sequence = f"{marker.dialect} {marker.rank}", parent
+        if previous := self._known.get(sequence):
+            self._revise(previous.row, Outcome.PRESUMED)
         stack.reached = max(stack.reached, seen.line)
         row = self.table.append(marker, seen.title or "(untitled)", stack.reached, seen.time)
-        for name in ((marker.kind[0], seen.key), (marker.kind[0], ""), (marker.dialect, marker.rank)):
-            self._known[name] = _Known(row, parent)
+        if marker.presumes:
+            self._known[sequence] = _Known(row, parent)
+        if marker.kind[0] in self._recalled_kinds:
+            self._known[marker.kind[0], seen.key] = self._known[marker.kind[0], ""] = _Known(row, parent)
         stack.entries.append(Entry(marker, row, seen.key, seen.flow))
         self._record(row, seen)
 
@@ -118,10 +127,6 @@ class StepBuilder:
             stack.entries.append(Entry(seen.marker, known.row, seen.key, seen.flow, is_resumed=not is_latest))
         self._record(known.row, seen)
         return True
-
-    def _presume_passed(self, previous: _Known | None, parent: int) -> None:
-        if previous and previous.parent == parent and self.table.markers[previous.row].presumes:
-            self._revise(previous.row, Outcome.PRESUMED)
 
     def _revise(self, row: int, outcome: Outcome) -> None:
         if self.table.get(row, Column.OUTCOME) == Outcome.UNKNOWN:

@@ -47,7 +47,7 @@ class StepFinder:
         # In a log that is not stamped throughout, a time at the start of a line is some tool's own.
         self._is_stamped = len(stamps) > _STAMPED_SHARE * len(head[:_STAMP_SAMPLE])
         self._start = stamps[0] if self._is_stamped else math.nan
-        self._builder = StepBuilder()
+        self._builder = StepBuilder(self._markers)
         self._marker_lines = self._committed_marker_lines = 0
 
     @property

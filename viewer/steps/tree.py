@@ -45,6 +45,7 @@ class StepTree(Sequence[Step]):
         self.format = job.format
         self.format_title = job.format_title
         self.limits_met = job.limits_met
+        self.is_stamped = not math.isnan(job.start)  # the lines carry their times
         self.titles: Sequence[str] = table.titles
         self.lines = table.column(Column.LINE).astype(np.int64)
         self.end_lines = table.column(Column.END_LINE).astype(np.int64)

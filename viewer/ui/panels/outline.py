@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QTableView
 
 from viewer.ui.panels.outline_row import OutlineDelegate, OutlineRow
@@ -98,7 +98,15 @@ class Outline(QTableView):
         if row is None or row >= self.row_count:
             self.clearSelection()
         elif row != self.currentIndex().row() or not self.selectionModel().hasSelection():
+            is_in_sight = self.viewport().rect().contains(self.visualRect(self._model.index(row)).center())
             self.setCurrentIndex(self._model.index(row))
+            if not is_in_sight:
+                self.scrollTo(self.currentIndex(), QAbstractItemView.ScrollHint.PositionAtCenter)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.selectionModel().hasSelection():
+            self.scrollTo(self.currentIndex())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self.rowAt(round(event.position().y()))

@@ -144,7 +144,7 @@ class LogTab(QStackedWidget):
         snapshot, chosen = self.display.snapshot, self._settings and self._settings.timestamps
         usual = (
             TimestampMode.ELAPSED
-            if snapshot and snapshot.is_build and snapshot.steps.seconds
+            if snapshot and snapshot.is_build and snapshot.steps.is_stamped
             else TimestampMode.WRITTEN
         )
         mode = next((each for each in TimestampMode if each == chosen), usual)
