@@ -82,6 +82,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.tabs.current_tab_changed.connect(self._show_current)
+        self.tabs.currentChanged.connect(self.status.clearMessage)
         self.tabs.told.connect(self.status.tell)
         self.opening.told.connect(self.status.tell)
         self.store.notices_changed.connect(self._show_notices)
