@@ -119,3 +119,9 @@ def test_the_reference_builds_passed(shared, name):
         snapshot = log.read()
         assert snapshot.diagnose() == (Verdict.PASSED, None, ())
         assert snapshot.problems.count(Severity.ERROR) <= 3
+
+
+def test_pips_account_of_a_failed_step_is_read_though_it_follows_the_step():
+    task = "  Building wheel for z (setup.py): "
+    text = f"{task}started\n{task}finished with status 'error'\n  a.c:1:1: error: bad\nFailed to build z\n"
+    assert causes(read(text))[0] == "a.c:1:1: error: bad"

@@ -96,3 +96,7 @@ def test_problems_depend_neither_on_blocks_nor_on_growth(head, pieces, data):
     whole = read(text, limits=Limits(head_bytes=len(head)))
     assert read(text, cuts, TINY._replace(head_bytes=len(head))).found == whole.found
     assert all(one.end_line < next_one.first_line for one, next_one in zip(whole.found, whole.found[1:], strict=False))
+
+
+def test_a_problem_whose_last_line_never_comes_gives_way_to_the_next():
+    assert spans(read("WARNING: DATA RACE\nRead at 0x1\nWARNING: DATA RACE\n==========\n")) == [(0, 0, 0), (2, 2, 3)]

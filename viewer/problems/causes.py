@@ -33,6 +33,7 @@ _SURVIVED_COST = 5
 _INNER_SURVIVED_COST = 2  # steps inside a command are often only presumed to have passed
 _REPEAT_COST = 3  # for an error like an earlier one
 _LATER_FAILURE_COST = 4
+_WIDEST_LEAD = 9  # a suspect further behind the best is not worth showing
 _SERIES_GAP = 200  # errors of one rule that lie no further apart are one series, as all failed tests are
 _NEAR_LINES = 3  # a cause this close to a better one adds nothing
 
@@ -62,7 +63,8 @@ def rank_causes(lines: Lines, steps: StepTree, problems: Problems) -> tuple[Caus
         for points, cause in (*_errors(failure, steps), *_last_words(failure, lines, problems))
     ]
     causes: list[Cause] = []
-    for _, cause in sorted(suspects, key=lambda suspect: (-suspect[0], suspect[1].problem.line)):
+    suspects.sort(key=lambda suspect: (-suspect[0], suspect[1].problem.line))
+    for cause in (cause for points, cause in suspects if points >= suspects[0][0] - _WIDEST_LEAD):
         if len(causes) < MOST_CAUSES and not any(_adds_nothing(cause.problem, other.problem) for other in causes):
             causes.append(cause)
     return tuple(causes)
@@ -92,9 +94,9 @@ def _survival_cost(line: int, failure: Failure, steps: StepTree) -> int:
 
 def _series(errors: list[Error], start: int) -> list[list[Error]]:
     found: list[list[Error]] = []
-    latest: dict[str | None, list[Error]] = {}
+    latest: dict[str, list[Error]] = {}
     for error in errors:
-        name = error.rule.name if error.rule else None
+        name = error.rule.name if error.rule and error.role is not Role.TEST else error.role
         series = latest.get(name)
         if series is None or not _is_sequel(error, series[-1].problem, start):
             series = latest[name] = []

@@ -44,7 +44,7 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
     is_selective = bool(rule.continues or rule.indented)
     if not (is_selective or rule.ends or rule.until):
         return Extent(0, 0)
-    until, ends, resumes, continues, states = _searches(rule)
+    again, until, ends, resumes, continues, states = _searches(rule)
     indent = _indent(first) if rule.indented else None
     stated = last = distance = 0
     has_ended = False
@@ -62,7 +62,9 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
             has_ended = False
         elif indent is None or _indent(body) <= indent:
             has_ended = bool(ends and ends(body))
-            if not has_ended and boundary.match(body):
+            # Giving up at the rule's next match keeps a log that never supplies the awaited line linear.
+            is_waiting = not is_selective and (ends or (states and not stated))
+            if not has_ended and (boundary.match(body) or (is_waiting and again and again(body))):
                 break
             if is_selective and not has_ended and not (continues and continues(body)):
                 if not _UNDERLINE.match(next(following, "")):  # quoted source code belongs, whatever it says
@@ -80,7 +82,7 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
 
 @cache
 def _searches(rule: Rule) -> tuple[Callable[[str], re.Match[str] | None] | None, ...]:
-    patterns = rule.until, rule.ends, rule.resumes, rule.continues, rule.states
+    patterns = rule.pattern, rule.until, rule.ends, rule.resumes, rule.continues, rule.states
     return tuple(compiled(pattern).search if pattern else None for pattern in patterns)
 
 

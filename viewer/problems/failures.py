@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from viewer.problems.problem import Problem, Severity
-from viewer.problems.problems import Problems
+from viewer.problems.problems import Kind, Problems
 from viewer.problems.rule import Role, Rule
 from viewer.steps import StepTree
 
@@ -30,9 +30,12 @@ class Failure(NamedTuple):
 
 
 def find_failures(line_count: int, steps: StepTree, problems: Problems) -> list[Failure]:
-    """One for each of the first failed steps at the top of the tree, or else one for the whole log."""
+    """One for each of the first failed steps of a job, or else one that runs to the end of the log."""
     tops = list(dict.fromkeys(steps.lineage(number)[0] for number in steps.failed()))[:_MOST_FAILURES]
-    stretches = [(steps[top].line, steps[top].end_line + 1) for top in tops] or [(0, line_count)]
+    stretches = [(steps[top].line, steps[top].end_line + 1) for top in tops]
+    if not tops or problems.kind is not Kind.JOB:
+        # A tool such as pip explains a failed step after it has ended.
+        stretches = [(steps[tops[0]].line if tops else 0, line_count)]
     return [_failure(problems, start, stop) for start, stop in stretches]
 
 

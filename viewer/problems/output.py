@@ -31,7 +31,8 @@ _ALL_CLEAR = re.compile(
     r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
 )
 _NO_OUTPUT = re.compile(
-    r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+[:(]|(##)?\[command\]|\S*make(\[\d+\])?: (Leaving|Entering)"
+    r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+[:(]|(##)?\[command\]"
+    r"|\S*make(\[\d+\])?: (Leaving|Entering)"
     r"|(real|user|sys)\s+\d|exit (status|code) \d|info Visit |Cleaning up |Uploading artifacts"
 )
 

@@ -12,6 +12,7 @@ _LAYERS = (
     rf"{_CLOCK}(?: |$)",
     r"\[ *\d+s\](?: |$)",  # Open Build Service
     r"DEBUG \w+\.py:\d+: {1,2}",  # mock's root.log
+    r"BUILDSTDERR: ",  # mock's build.log
     r"#\d+ \d+\.\d+(?: |$)",  # BuildKit
 )
 _STACKED = rf"(?:{'|'.join(_LAYERS)}){{0,4}}+"
