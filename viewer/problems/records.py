@@ -22,6 +22,7 @@ _SAMPLE_COLUMNS = 600
 _LEAST_SHARE = 0.6  # of the lines that are no stack trace, in a server log
 _CONTINUATION = re.compile(
     r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]'
+    r"|Stack trace:|[\w./-]+\.[\w.()*]+$"
 )
 _MOST_COLUMNS = 4
 _HALF = 4  # a level is told by this many of its bytes, and as many before it

@@ -6,7 +6,7 @@ _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9}+)?+"
 _DATE_TIME = rf"\d\d\d\d-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?+"
 _GH_COLUMNS = r"[^\t]{1,200}+\t(?:UNKNOWN STEP\t|[^\t]{1,200}+\t(?=\d{4}-\d\d-\d\dT))"
 _LAYERS = (
-    rf"{_DATE_TIME}(?: [0-9a-f]{{2}}[OE][ +]| |$)",  # GitHub, Azure, pip; GitLab adds a stream
+    rf"{_DATE_TIME}(?: [0-9a-f]{{2}}[OE][ +]|[ \t]|$)",  # GitHub, Azure, pip; GitLab adds a stream
     rf"\[{_CLOCK}\][ A-Za-z]?:[ \t]+(?:\[Step \d+/\d+\] )?",  # TeamCity
     rf"\[(?:{_DATE_TIME}|{_CLOCK})\](?: |$)",  # Jenkins
     rf"{_CLOCK}(?: |$)",
