@@ -9,16 +9,15 @@ import numpy as np
 import regex
 
 from viewer.query.patterns import shapes
-from viewer.query.patterns.shapes import EMPTY, Edge, OneOf, Shape
+from viewer.query.patterns.shapes import ANY_ASCII, ANY_BYTE, EMPTY, Edge, OneOf, Shape
 from viewer.query.patterns.syntax import repeat_counts
 
 _LONGEST_COUNT = 32  # a larger one is loosened, as both engines pay for each repetition
 _LARGEST_SHAPE = 4000
 _MOST_SPELLINGS = 8  # a class with more members outside ASCII stands for any of them
 
-_ASCII = "".join(chr(code) for code in range(128) if code != 0x0A)
+_ASCII = bytes(ANY_ASCII.members).decode()
 _HIGH_BYTES = frozenset(range(0x80, 0x100))
-_ANY_TEXT = shapes.repeat(OneOf(frozenset(_ASCII.encode()) | _HIGH_BYTES), 0, None)
 _LINE_EDGES = {"^": Edge.LINE_START, r"\A": Edge.LINE_START, "$": Edge.LINE_END, r"\Z": Edge.LINE_END}
 _WORD_EDGES = {r"\b": Edge.WORD, r"\B": Edge.NOT_WORD}
 _LOOK_AROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
@@ -102,7 +101,7 @@ class _Reader:
         if _GROUP.fullmatch(token):
             return self.group(ignore_case)
         if _BACK_REFERENCE.fullmatch(token):
-            return self._loosely(_ANY_TEXT)
+            return self._loosely(shapes.repeat(ANY_BYTE, 0, None))
         if not _CHARACTER.fullmatch(token):
             raise _UnknownSyntaxError
         if (token, ignore_case) not in self._characters:

@@ -58,6 +58,8 @@ class Edge(Enum):
 Shape = OneOf | Chain | Choice | Repeat | Edge
 
 EMPTY = Chain(())
+ANY_BYTE = OneOf(frozenset(range(256)) - {0x0A})
+ANY_ASCII = OneOf(frozenset(range(128)) - {0x0A})
 WORD_BYTE = OneOf(frozenset(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) == "_"))
 
 

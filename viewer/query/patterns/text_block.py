@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from viewer.query.patterns import bits
 from viewer.query.patterns.bits import Bits, Mask
-from viewer.query.patterns.shapes import CASE_BIT, OneOf
+from viewer.query.patterns.shapes import ANY_ASCII, ANY_BYTE, CASE_BIT, OneOf
 from viewer.text.visible import decode
 
 _LF = 0x0A
@@ -45,6 +45,8 @@ class TextBlock:
         return bits.from_positions(np.fromiter(ends, np.int64), len(self.text)) if ends else self.no_lines
 
     def bytes_in(self, byte_set: OneOf) -> Bits:
+        if byte_set == ANY_BYTE or (byte_set == ANY_ASCII and self.is_ascii):
+            return ~self.all_lines
         if byte_set.is_case_pair:
             folded = self.data | CASE_BIT
             return bits.from_mask(np.equal(folded, max(byte_set.members), out=folded.view(np.bool_)))
