@@ -9,6 +9,7 @@ from pathlib import Path
 from tests.benchmarks import engine, window
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import UnavailableError
+from tests.benchmarks.timing import steplog
 
 _ENGINE_PARTS = (engine.summary, engine.lnav, engine.search, engine.gzip, engine.scaling)
 _WINDOW_PARTS = (window.start, window.frames, window.memory, window.follow)
@@ -32,8 +33,13 @@ def main() -> int:
     is_missed = False
     with tempfile.TemporaryDirectory(prefix="steplog-benchmark-") as scratch:
         os.environ.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))  # found by way of HOME otherwise
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program does not compile itself at each start
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
         os.environ.update(STEPLOG_HOME=scratch, HOME=scratch)  # neither we nor lnav may touch the user's settings
         logs = Logs(options.logs or Path(scratch, "logs"), options.mib)
+        steplog("--summary", logs.flattened()[0])()  # fills the caches of a first run
+        if not options.parts or any(_PARTS[name] in _WINDOW_PARTS for name in options.parts):
+            window.warm_up(logs)
         for name in options.parts or _PARTS:
             print(f"{name}: {_PARTS[name].__doc__}", flush=True)
             try:

@@ -22,9 +22,12 @@ _WRITER_BYTES_A_SECOND = 50e6
 _WRITER_SECONDS = 10
 
 
+def warm_up(logs: Logs) -> None:
+    _findings("probe", "fully_shown", logs.flattened()[0])
+
+
 def start(logs: Logs, rounds: int) -> Iterator[Result]:
     """From starting the process to text on screen."""
-    _seconds_to("probe", "fully_shown", logs.flattened()[0])  # fills the caches of a first run
     for path in (logs.flattened()[0], logs.plain("ci"), logs.tenfold("ci")):
         times = [(_seconds_to("probe", "first_paint", path), _seconds_to("empty_window")) for _ in range(rounds)]
         yield ratio(f"first paint, {path.name}", *np.min(times, axis=0), "empty window", 2)

@@ -1,3 +1,4 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,6 +30,6 @@ def test_opened_gaps_add_their_lines(hidden, extra):
 
 
 def test_arithmetic_holds_past_32_bits():
-    rows = FoldedRows(1 << 34, [(1, 1 << 33)])
+    rows = FoldedRows(1 << 34, np.array([(1, 1 << 33)]))
     assert rows.line_at(1) == (1 << 33) + 1
     assert rows.row_of((1 << 34) - 1) == len(rows) - 1 == (1 << 33) - 1

@@ -1,7 +1,9 @@
 """Which lines are on show. A *row* is a position among them; the view never learns what removed the others."""
 
+import sys
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from viewer.index.newlines import Positions
 
 Range = tuple[int, int]  # the first and the last line, both included
+Ranges = Iterable[Range] | Positions  # an array, with a range to a row, is far quicker for thousands
 
 
 class Rows(Protocol):
@@ -42,17 +45,17 @@ def check_row(row: int, count: int) -> None:
         raise IndexError(f"no row {row} among {count}")
 
 
-def merge_ranges(ranges: Iterable[Range]) -> list[Range]:
-    """The same lines, as ordered ranges that neither overlap nor touch."""
-    merged: list[Range] = []
-    for first, last in sorted(ranges):
-        if last < first:
-            continue
-        if merged and first <= merged[-1][1] + 1:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], last))
-        else:
-            merged.append((first, last))
-    return merged
+def merge_ranges(ranges: Ranges, line_count: int = sys.maxsize) -> tuple[Positions, Positions]:
+    """The first and the last lines of ordered ranges that hold the same lines, and neither overlap nor touch."""
+    if not isinstance(ranges, np.ndarray):
+        ranges = np.fromiter(chain.from_iterable(ranges), np.int64).reshape(-1, 2)
+    firsts, lasts = np.maximum(ranges[:, 0], 0), np.minimum(ranges[:, 1], line_count - 1)
+    order = np.flatnonzero(firsts <= lasts)
+    order = order[firsts[order].argsort(kind="stable")]
+    firsts, lasts = firsts[order], np.maximum.accumulate(lasts[order])
+    is_apart = np.ones(len(order) + 1, np.bool_)
+    is_apart[1:-1] = firsts[1:] > lasts[:-1] + 1
+    return firsts[is_apart[:-1]], lasts[is_apart[1:]]
 
 
 class AllRows(Rows):
@@ -73,36 +76,33 @@ class AllRows(Rows):
 class FoldedRows(Rows):
     """A log of `count` lines without the `hidden` ranges, which may nest or overlap."""
 
-    def __init__(self, count: int, hidden: Iterable[Range]) -> None:
+    def __init__(self, count: int, hidden: Ranges) -> None:
         self._count = count
-        self._folds = merge_ranges((max(int(first), 0), min(int(last), count - 1)) for first, last in hidden)
-        self._rows_after: list[int] = []  # of the line that follows each fold
-        self._hidden_before = [0]  # each fold, and then the end
-        for first, last in self._folds:
-            self._rows_after.append(first - self._hidden_before[-1])
-            self._hidden_before.append(self._hidden_before[-1] + last - first + 1)
+        self._firsts, self._lasts = merge_ranges(hidden, count)
+        self._hidden_before = np.append(0, np.cumsum(self._lasts - self._firsts + 1))  # each fold, and then the end
+        self._rows_after = self._firsts - self._hidden_before[:-1]  # of the line that follows each fold
 
     def __len__(self) -> int:
-        return self._count - self._hidden_before[-1]
+        return self._count - int(self._hidden_before[-1])
 
     def line_at(self, row: int) -> int:
         check_row(row, len(self))
-        return row + self._hidden_before[bisect_right(self._rows_after, row)]
+        return row + int(self._hidden_before[self._rows_after.searchsorted(row, "right")])
 
     def row_of(self, line: int) -> int:
         line = min(max(line, 0), self._count)
-        begun = bisect_right(self._folds, (line, self._count))
-        if begun and line <= self._folds[begun - 1][1]:
-            return self._rows_after[begun - 1]
-        return line - self._hidden_before[begun]
+        begun = self._firsts.searchsorted(line, "right")
+        if begun and line <= self._lasts[begun - 1]:
+            return int(self._rows_after[begun - 1])
+        return line - int(self._hidden_before[begun])
 
 
 class RevealedRows(Rows):
     """`rows` with some gaps opened. The `extra` ranges must lie within the log."""
 
-    def __init__(self, rows: Rows, extra: Iterable[Range]) -> None:
+    def __init__(self, rows: Rows, extra: Ranges) -> None:
         self._rows = rows
-        self._opened = merge_ranges((max(int(first), 0), int(last)) for first, last in extra)
+        self._opened: list[list[int]] = np.column_stack(merge_ranges(extra)).tolist()
         self._first_lines = [first for first, _ in self._opened]
         self._first_rows: list[int] = []
         self._added_before = [0]  # each opened range, and then the end

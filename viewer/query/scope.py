@@ -22,11 +22,7 @@ class Scope:
     def __init__(self, filter: Filter) -> None:
         self._level = filter.level
         marks = None if filter.marks is None else [(line, line) for line in filter.marks]
-        self._range_lists = [
-            np.array(merge_ranges(ranges), np.int64).reshape(-1, 2).T.copy()
-            for ranges in (filter.ranges, marks)
-            if ranges is not None
-        ]
+        self._range_lists = [merge_ranges(ranges) for ranges in (filter.ranges, marks) if ranges is not None]
 
     def mask(self, span: Span, problems: ProblemRanges | None) -> Mask | None:
         """The lines of a block that are in scope; None where nothing limits it."""
