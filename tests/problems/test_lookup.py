@@ -76,3 +76,10 @@ def test_error_codes_keep_repeats_apart():
 def test_what_lies_past_a_cap_is_counted(monkeypatch, cap, limit, ungrouped):
     monkeypatch.setattr(repeats, cap, limit)
     assert group_repeats(read(REPEATED).problems).ungrouped == ungrouped
+
+
+def test_the_density_of_a_huge_log_is_even_where_its_problems_are():
+    log = read("2031-05-06 07:08:09 ERROR x\n" * 6000, limits=TINY._replace(block_bytes=560, head_bytes=56))
+    density = log.problems.density(Severity.ERROR, 400)
+    assert density.sum() == 6000
+    assert 14 <= density.min() <= density.max() <= 16

@@ -95,7 +95,7 @@ class Problems:
         return None
 
     def density(self, severity: Severity | None, bins: int) -> NDArray[np.int64]:
-        """How many are stated in each of `bins` equal runs of lines. In a huge log, some count a bin too early."""
+        """How many are stated in each of `bins` equal runs of lines. In a huge log, some are a bin off."""
         found = np.zeros(bins, np.int64)
         line_count = len(self._lines)
         if not bins or not line_count:
@@ -103,7 +103,12 @@ class Problems:
         first_bins, end_bins = np.minimum(self._headings[:2] * bins // line_count, bins - 1)
         counts = np.diff(self._totals[severity])
         is_spread = (end_bins - first_bins > (0 if len(counts) <= _EXACT_DENSITY_PAGES else 1)) & (counts > 0)
-        np.add.at(found, first_bins[~is_spread], counts[~is_spread])
+        # A page that is left unread is shared between its two bins, as if its problems were evenly spaced.
+        firsts, ends = self._headings[:2]
+        early_share = np.clip(((first_bins + 1) * line_count / bins - firsts) / (ends + 1 - firsts), 0, 1)
+        early = np.rint(counts * early_share).astype(np.int64)
+        np.add.at(found, first_bins[~is_spread], early[~is_spread])
+        np.add.at(found, end_bins[~is_spread], (counts - early)[~is_spread])
         for number in np.flatnonzero(is_spread).tolist():
             places = np.minimum(self._page(number, severity)[:, LINE] * bins // line_count, bins - 1)
             found += np.bincount(places, minlength=bins)
