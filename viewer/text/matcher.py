@@ -73,7 +73,8 @@ def _compile(expressions: Sequence[bytes], flags: int) -> hyperscan.Database:
 
 
 def _kept_database(expressions: Sequence[bytes], flags: int) -> hyperscan.Database:
-    recipe = repr((hyperscan.__version__, flags, list(expressions))).encode()
+    version = hyperscan.__version__  # type: ignore[attr-defined]  # its stubs leave it out
+    recipe = repr((version, flags, list(expressions))).encode()
     stored = cached(recipe, lambda: bytes(hyperscan.dumpb(_compile(expressions, flags))))
     try:
         database = hyperscan.loadb(stored, hyperscan.HS_MODE_BLOCK)
