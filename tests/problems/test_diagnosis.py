@@ -100,6 +100,7 @@ def test_the_report_names_the_step_and_shows_the_cause():
     report = markdown_report("ci.log", *log, log.diagnose())
     assert report.startswith("**Failed** in `Run make` after ")
     assert "\n> 4 | a.c:1:1: error: bad\n" in report
+    assert "\nSlowest steps:\n\n- " in report
 
 
 def test_log_text_cannot_break_out_of_the_report():

@@ -33,7 +33,7 @@ _SURVIVED_COST = 5
 _INNER_SURVIVED_COST = 2  # steps inside a command are often only presumed to have passed
 _REPEAT_COST = 3  # for an error like an earlier one
 _LATER_FAILURE_COST = 4
-_WIDEST_LEAD = 9  # a suspect further behind the best is not worth showing
+_WIDEST_LEAD = 7  # a suspect further behind the best is not worth showing
 _SERIES_GAP = 200  # errors of one rule that lie no further apart are one series, as all failed tests are
 _NEAR_LINES = 3  # a cause this close to a better one adds nothing
 

@@ -14,6 +14,7 @@ from viewer.text.prefixes import body
 from viewer.text.units import count_of, format_duration
 
 _HEADLINES = {Verdict.PASSED: "Passed", Verdict.FAILED: "Failed", Verdict.UNKNOWN: "No verdict"}
+_SLOWEST_STEPS = 3
 _CONTEXT_LINES = 3
 _MOST_LINES_EACH_WAY = 15
 _LONGEST_LINE = 300
@@ -40,6 +41,9 @@ def _paragraphs(name: str, lines: Lines, steps: StepTree, problems: Problems, di
         if others:
             yield "Also possible:"
             yield "\n".join(f"- line {other.problem.line + 1}: {_code(other.problem.text)}" for other in others)
+    if slowest := [steps[number] for number in steps.slowest(_SLOWEST_STEPS)]:
+        yield "Slowest steps:"
+        yield "\n".join(f"- {format_duration(step.seconds or 0)}: {_code(step.title)}" for step in slowest)
 
 
 def _where(steps: StepTree, diagnosis: Diagnosis) -> str:
