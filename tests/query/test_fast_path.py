@@ -11,6 +11,7 @@ from viewer.index import Limits
 from viewer.query import count_matches
 from viewer.text.visible import visible_text
 
+WORDS = ["aa", "ab", "aaaab"]
 CHARACTERS = [*"abAks1_ é€Ж", r"\.", ".", r"\w", r"\W", r"\d", r"\s", r"\S", "[^a]", "[a-k]", "[é1]", r"\n", "\ufffd"]
 EDGES = ["^", "$", r"\b", r"\B", "(?i)", "(?-i)", r"\A", r"\Z"]
 QUANTIFIERS = ["*", "+", "?", "{2}", "{0,2}", "{2,}", "{1,40}", "*?", "++", "?+"]
@@ -30,7 +31,9 @@ def sequences(atoms):
 
 characters = st.sampled_from(CHARACTERS)
 groups = st.builds("{}{})".format, st.sampled_from(BRACKETS), sequences(characters))
-patterns = sequences(characters | groups) | st.builds(r"({}){}\1".format, characters, sequences(characters))
+patterns = sequences(characters | groups | st.sampled_from(WORDS)) | st.builds(
+    r"({}){}\1".format, characters, sequences(characters)
+)
 logs = st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map(b"".join), min_size=1, max_size=12)
 
 

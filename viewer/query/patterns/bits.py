@@ -57,7 +57,7 @@ def ranks_among(bits: Bits, among: Bits) -> Mask:
     through = np.cumsum(counts, dtype=np.int64)
     mask = np.zeros(through[-1], np.bool_)
     while (words := np.flatnonzero(bits != 0)).size:  # each round takes the lowest bit of every word
-        bits, among, through = bits[words], among[words], through[words]
+        bits, among, through = bits.take(words), among.take(words), through.take(words)
         mask[through - np.bitwise_count(among & (bits | -bits))] = True
         bits &= bits - np.uint64(1)
     return mask

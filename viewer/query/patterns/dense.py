@@ -1,11 +1,14 @@
 """Match a shape at every position of a block at once. The cost does not depend on how many matches there are."""
 
+from itertools import takewhile
+
 from viewer.query.patterns import bits
 from viewer.query.patterns.bits import Bits
 from viewer.query.patterns.shapes import WORD_BYTE, Chain, Choice, Edge, OneOf, Repeat, Shape
 from viewer.query.patterns.text_block import TextBlock
 
 _MOST_STEPS = 10_000
+_LONGEST_OPENING = 4  # after this many fixed bytes, few matches are usually left
 _BYTES_PER_LOOKUP = 1024  # listing and following one position costs as much as comparing this many bytes
 
 
@@ -15,6 +18,10 @@ class TooManyStepsError(Exception):
 
 def match_ends(shape: Shape, block: TextBlock) -> Bits:
     """The positions just after every match."""
+    parts = shape.parts if isinstance(shape, Chain) else ()
+    fixed = takewhile(lambda part: len(part.members) == 1, _leading_bytes(parts[:_LONGEST_OPENING]))
+    if len(opening := bytes(min(part.members) for part in fixed)) > 1:
+        return _Walk(block).after(Chain(parts[len(opening) :]), block.after_word(opening))
     return _Walk(block).after(shape, ~block.no_lines)
 
 
@@ -56,11 +63,7 @@ class _Walk:
         done = 0
         while done < len(parts):
             run = _leading_bytes(parts[done:])
-            if (
-                done
-                and len(run) > 1
-                and bits.count(ends) * _BYTES_PER_LOOKUP < len(self._block.text) * min(len(run), 4)
-            ):
+            if len(run) > 1 and bits.count(ends) * _BYTES_PER_LOOKUP < len(self._block.text) * min(len(run), 4):
                 ends, done = self._after_few(run, ends), done + len(run)
             else:
                 ends, done = self.after(parts[done], ends), done + 1

@@ -53,6 +53,16 @@ class TextBlock:
         found = [self._bytes_between(first, last) for first, last in byte_set.ranges]
         return found[0] if len(found) == 1 else np.bitwise_or.reduce([self.no_lines, *found])
 
+    def after_word(self, word: bytes) -> Bits:
+        """The positions that follow `word`. Packing bits costs more than comparing bytes, so it is done only once."""
+        size, length = len(self.data), len(word)
+        found = np.zeros(max(size, length), np.bool_)
+        ends = found[length:]
+        np.equal(self.data[: len(ends)], word[0], out=ends)
+        for place, byte in enumerate(word[1:], 1):
+            ends &= self.data[place : place + len(ends)] == byte
+        return bits.from_mask(found[:size])
+
     def texts(self, lines: Bits) -> Iterator[tuple[int, str]]:
         """Each line's LF and its text."""
         text = self.text
