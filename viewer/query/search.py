@@ -73,22 +73,28 @@ class Search:
         if lines.end != self._end:
             self._end, self._place, self._tail = lines.end, self._settled, []
         deadline = time.monotonic() + seconds
-        blocks = range(self._place.block, lines.block_count)
-        jobs = ((span, self._scope.mask(span, problems)) for span in map(lines.span, blocks))
+        jobs = ((span, self._scope.mask(span, problems)) for span in self._plan(lines, deadline))
         try:
             with closing(map_in_order(lambda job: self._prepare(lines, *job), jobs)) as results:
                 for prepared in results:
                     if not self._take(lines, prepared, deadline):
                         break
-                    # The tail is searched again when the log grows, so pausing inside it might never end.
-                    if not self._is_in_tail(lines) and time.monotonic() >= deadline:
+                    # Blocks that are under way are worth finishing, unless each may take `regex` a long time.
+                    if prepared.block is not None and self._may_pause(lines, self._place.block, deadline):
                         break
         finally:
             self._matches = Matches(self._store, tuple(self._tail), self._place.line, len(lines))
         return self._place.block < lines.block_count
 
-    def _is_in_tail(self, lines: Lines) -> bool:
-        return self._place.block < lines.block_count and not self._is_settled(lines, self._place.block)
+    def _plan(self, lines: Lines, deadline: float) -> Iterator[Span]:
+        for block in range(self._place.block, lines.block_count):
+            yield lines.span(block)
+            if self._may_pause(lines, block + 1, deadline):
+                return
+
+    def _may_pause(self, lines: Lines, next_block: int, deadline: float) -> bool:
+        # The tail is searched again when the log grows, so pausing inside it might never end.
+        return time.monotonic() >= deadline and self._is_settled(lines, next_block)
 
     def _is_settled(self, lines: Lines, block: int) -> bool:
         # A problem that is yet to be stated may claim lines before it.
