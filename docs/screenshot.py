@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from viewer.ui.main_window import MainWindow
+from viewer.ui.workbench import Workbench
 
 _SETTLING_MILLISECONDS = 2000
 
@@ -20,7 +21,7 @@ def main() -> None:
         application.setStyle("Fusion")
         window = MainWindow()
         window.resize(1400, 700)
-        window.opening.open_demo()
+        Workbench(window).opening.open_demo()
         window.show()
 
         def take() -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from viewer.cli.console import ExitStatus, complain, silence_closed_pipe
 from viewer.cli.options import parse_options
 from viewer.errors import SteplogError
+from viewer.loading import quick_imports
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -15,7 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parse_options(sys.argv[1:] if arguments is None else arguments)
         if options.output:
-            from viewer.cli.commands import run_command
+            with quick_imports():
+                from viewer.cli.commands import run_command
 
             return run_command(options)
         from viewer.ui.startup import run_window

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from tests.steps.trees import outline, tree_of
+from viewer.datafile import load_table
 from viewer.folders import resource_folder
 from viewer.steps import UnknownFormatError, load_dialects
-from viewer.steps.dialect import load_dialect
+from viewer.steps.dialect import read_dialect
 from viewer.text.matcher import Matcher
 from viewer.text.prefixes import body
 
@@ -25,14 +26,21 @@ def write_dialect(home):
 @pytest.fixture(scope="module")
 def all_triggers():
     """Tried all together, as in a scan: Vectorscan can lose matches of expressions that share a repeat."""
-    triggers = sorted({each for path in SHIPPED for marker in load_dialect(path).markers for each in marker.triggers})
+    triggers = sorted(
+        {
+            each
+            for path in SHIPPED
+            for marker in read_dialect(load_table(path), path.stem).markers
+            for each in marker.triggers
+        }
+    )
     matcher = Matcher(triggers)
     return lambda text: {triggers[number] for _, number in matcher.hits(f"{'.' * 99}\n{text}\n{'.' * 99}".encode())}
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_each_marker_fits_its_examples(path, all_triggers):
-    for marker in load_dialect(path).markers:
+    for marker in read_dialect(load_table(path), path.stem).markers:
         assert marker.examples
         for text in (*marker.examples, *marker.counterexamples):
             is_seen = all_triggers(text) & set(marker.triggers) and re.search(

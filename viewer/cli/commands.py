@@ -1,22 +1,13 @@
 """Run an output option over each file, and work out the exit status."""
 
+from viewer.cli.checking import check_options
 from viewer.cli.console import ExitStatus, complain, write_lines
-from viewer.cli.filtering import Filtering
 from viewer.cli.inputs import Notices, open_log
 from viewer.cli.listings import list_problems, list_steps, list_summary
 from viewer.cli.options import Options
-from viewer.cli.printing import count_lines, print_lines
 from viewer.source import BinaryFileError, SourceError
-from viewer.steps import check_format
 
 _LISTINGS = {"steps": list_steps, "problems": list_problems, "summary": list_summary}
-
-
-def check_options(options: Options) -> None:
-    """Raises `SteplogError` for an unknown format, a bad pattern or a bad time."""
-    check_format(options.format)
-    if options.has_filter:
-        Filtering(options)
 
 
 def run_command(options: Options) -> ExitStatus:
@@ -46,9 +37,11 @@ def _write_heading(place: int, options: Options) -> None:
 
 
 def _run_on(path: str, options: Options, notices: Notices) -> int:
-    if options.output == "print":
-        return print_lines(path, options, notices)
-    if options.output == "count":
+    if options.output in ("print", "count"):
+        from viewer.cli.printing import count_lines, print_lines  # a summary starts sooner without the query engine
+
+        if options.output == "print":
+            return print_lines(path, options, notices)
         count = count_lines(path, options, notices)
         write_lines(f"{path}:{count}" if len(options.targets) > 1 else str(count))
         return count

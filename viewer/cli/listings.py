@@ -1,11 +1,10 @@
 """`--steps`, `--problems` and `--summary`, as text or as JSON. Each returns how many things it listed."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from viewer.cli.console import write, write_lines
-from viewer.cli.filtering import Filtering
 from viewer.cli.options import Options
 from viewer.cli.records import problem_record, step_record, summary_record
 from viewer.log import Snapshot
@@ -28,7 +27,7 @@ def list_steps(path: str, options: Options, snapshot: Snapshot) -> int:
     steps = snapshot.steps
     numbers: Iterable[int] = range(len(steps))
     if options.has_filter:
-        rank = Filtering(options).matches(snapshot).rank
+        rank = _matches_before(options, snapshot)
         numbers = (each for each in numbers if rank(int(steps.end_lines[each]) + 1) > rank(int(steps.lines[each])))
     if options.json:
         return _write_all(json.dumps(step_record(path, snapshot, number)) for number in numbers)
@@ -41,7 +40,7 @@ def list_problems(path: str, options: Options, snapshot: Snapshot) -> int:
     """With a filter, the problems that hold a matching line."""
     problems: Iterable[Problem] = snapshot.problems.between(0, len(snapshot.lines))
     if options.has_filter:
-        rank = Filtering(options).matches(snapshot).rank
+        rank = _matches_before(options, snapshot)
         problems = (each for each in problems if rank(each.end_line + 1) > rank(each.first_line))
     if options.json:
         return _write_all(json.dumps(problem_record(path, snapshot, problem)) for problem in problems)
@@ -56,6 +55,12 @@ def list_summary(path: str, options: Options, snapshot: Snapshot) -> int:
         return _write_all([json.dumps(summary_record(path, snapshot))])
     write(snapshot.report(path).encode(errors="replace"))
     return 1
+
+
+def _matches_before(options: Options, snapshot: Snapshot) -> Callable[[int], int]:
+    from viewer.cli.filtering import Filtering  # a summary starts sooner without the query engine
+
+    return Filtering(options).matches(snapshot).rank
 
 
 def _step_text(snapshot: Snapshot, number: int) -> str:

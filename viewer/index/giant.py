@@ -4,7 +4,8 @@ import re
 
 from viewer.index.spans import Fragment
 from viewer.source import Readable
-from viewer.text.escapes import ESCAPE, needs_cleaning, strip_escapes
+from viewer.text.escapes import needs_cleaning, strip_escapes
+from viewer.text.sequences import ESCAPE
 from viewer.text.visible import decode, last_frame
 
 _LONGEST_ESCAPE = 4096  # a longer one may be cut in two by a fragment's end

@@ -1,12 +1,9 @@
 """Read the shipped rule files and the user's."""
 
-import json
-import tomllib
 from pathlib import Path
 from typing import Any
 
-from viewer.cache import cached
-from viewer.datafile import DataFileError, Table, load_table
+from viewer.datafile import DataFileError, Table, load_shipped, load_table
 from viewer.folders import config_folder, resource_folder
 from viewer.problems.problem import Severity
 from viewer.problems.rule import Ending, Layout, Role, Rule, Rules, Stated, Verdict
@@ -49,11 +46,7 @@ def load_rules() -> Rules:
 
 
 def _shipped_rules() -> Rules:
-    """JSON is read twenty times faster than TOML, so the files are parsed once and kept as that."""
-    paths = shipped_files()
-    texts = [path.read_text(encoding="utf-8") for path in paths]
-    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(tomllib.loads, texts))).encode()))
-    joined = _join([_read(Table(values, path), is_trusted=True) for values, path in zip(parsed, paths, strict=True)])
+    joined = _join([_read(table, is_trusted=True) for table in load_shipped(shipped_files())])
     return joined._replace(rules=tuple(sorted(joined.rules, key=_precedence)))
 
 

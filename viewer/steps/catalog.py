@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from viewer.datafile import DataFileError
+from viewer.datafile import DataFileError, load_shipped, load_table
 from viewer.errors import SteplogError
 from viewer.folders import config_folder, resource_folder
-from viewer.steps.dialect import Dialect, load_dialect
+from viewer.steps.dialect import Dialect, read_dialect
 
 PLAIN = "plain"
 
@@ -45,7 +45,7 @@ def load_dialects() -> Dialects:
     faults = []
     for path in sorted((config_folder() / "dialects").glob("*.toml")):
         try:
-            dialect = load_dialect(path)
+            dialect = read_dialect(load_table(path), path.stem)
         except DataFileError as error:
             faults.append(str(error))
         else:
@@ -61,4 +61,5 @@ def check_format(name: str | None) -> None:
 
 @cache
 def _shipped() -> list[Dialect]:
-    return [load_dialect(path, is_trusted=True) for path in sorted((resource_folder() / "dialects").glob("*.toml"))]
+    paths = sorted((resource_folder() / "dialects").glob("*.toml"))
+    return [read_dialect(table, path.stem, True) for path, table in zip(paths, load_shipped(paths), strict=True)]

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from pathlib import Path
 from string import Formatter
 
-from viewer.datafile import Table, load_table
+from viewer.datafile import Table
 from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS
 from viewer.text.matcher import ExpressionError, Matcher, literal
@@ -85,9 +84,8 @@ class Dialect:
     markers: tuple[Marker, ...]
 
 
-def load_dialect(path: Path, is_trusted: bool = False) -> Dialect:
+def read_dialect(table: Table, usual_name: str, is_trusted: bool = False) -> Dialect:
     """Raises `DataFileError`. The patterns of a trusted file are not tried out: a test does that."""
-    table = load_table(path)
     table.allow_only(
         (
             "version",
@@ -101,7 +99,7 @@ def load_dialect(path: Path, is_trusted: bool = False) -> Dialect:
             *_DIALECT_PATTERNS,
         )
     )
-    name = table.get("name", str, path.stem)
+    name = table.get("name", str, usual_name)
     markers = tuple(_read_marker(marker, name, is_trusted) for marker in table.tables("marker"))
     if not any(marker.action is Action.OPEN for marker in markers):
         raise table.error("marker", 'needs at least one [[marker]] whose action is "open"')

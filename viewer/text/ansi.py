@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from viewer.text.escapes import ESCAPE, REDRAW
+from viewer.text.sequences import ESCAPE, REDRAW
 
 Rgb = tuple[int, int, int]
 Colour = int | Rgb  # one of the 16 basic colours, which the theme defines, or an exact one

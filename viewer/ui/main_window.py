@@ -1,123 +1,50 @@
-"""The main window. It only wires its parts together."""
+"""The window itself. It imports little, so that it is on screen while the engine and the `Workbench` are loading."""
 
-from functools import partial
+from PySide6.QtCore import QByteArray, Signal
+from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
-
-from viewer.cli.options import Options
-from viewer.source import Notice
-from viewer.ui import session
-from viewer.ui.actions.command import Workspace
-from viewer.ui.actions.menus import Menus
 from viewer.ui.appearance import apply_theme, chosen_theme
-from viewer.ui.background.worker import describe_error
-from viewer.ui.icons import application_icon, icon
-from viewer.ui.opening import Opening, can_open
-from viewer.ui.panels.message_page import MessagePage
-from viewer.ui.panels.notice_bar import NoticeBar
-from viewer.ui.panels.status_bar import Standing, StatusBar
-from viewer.ui.panels.widgets import in_column
+from viewer.ui.first_screen import FirstScreen
+from viewer.ui.storage.json_file import value_of
 from viewer.ui.storage.store import Store
-from viewer.ui.tabs import Tabs
 
-_WELCOME = "Open any log, and see why it failed.\nDrop a file here, paste a log, or pipe one in."
-_RECENT_ON_WELCOME = 6
+_USUAL_SIZE = (1360, 860)
+_SCREEN_SHARE = 0.92
 
 
 class MainWindow(QMainWindow):
+    closing = Signal()
+
     def __init__(self) -> None:
         super().__init__()
-        self.setAcceptDrops(True)
         self.store = Store(self)
         self.theme = chosen_theme(self.store.preferences.settings.theme)
+        self.first_screen: FirstScreen | None = None
+        self.setWindowTitle("steplog")
         apply_theme(self, self.theme)
-        self.setWindowIcon(application_icon())
-        self.tabs = Tabs(self.store, self.theme)
-        self.opening = Opening(self.tabs, self.store)
-        self.menus = Menus(self.menuBar(), Workspace(self, self.tabs, self.store, self.opening))
-        actions, submenus = self.menus.actions, self.menus.submenus
-        self.status = StatusBar(submenus["format"], submenus["encoding"], actions["as_stored"], actions["follow"])
-        self.welcome = MessagePage()
-        self.notices = NoticeBar(self.theme)
-        self._pages = QStackedWidget()
-        self._lay_out()
-        self._connect()
-        session.restore_layout(self.store, self, self.tabs)
-        self._show_notices()
+        self._restore_geometry()
 
-    def open_at_start(self, options: Options) -> None:
-        """What the command line names, or else the logs of last time."""
-        if options.targets:
-            self.opening.open_targets(options)
-        else:
-            session.restore_tabs(self.store, self.tabs)
-        self._show_current()
+    def show_first_screen(self, path: str) -> None:
+        self.first_screen = FirstScreen(path, self.store.preferences.settings.font(), self)
+        self.first_screen.resize(self.size())
 
-    def show_fault(self, error: BaseException) -> None:
-        self.store.notify(describe_error(error))
+    def drop_first_screen(self) -> None:
+        if self.first_screen:
+            self.first_screen.hide()
+            self.first_screen.deleteLater()
+            self.first_screen = None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.first_screen:
+            self.first_screen.resize(event.size())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        session.save_session(self.store, self, self.tabs)
-        for tab in self.tabs:
-            tab.stop()
+        self.store.save_session(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
+        self.closing.emit()
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(can_open(event.mimeData()))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        event.setDropAction(Qt.DropAction.CopyAction)  # or a file manager might take the log for moved
-        event.setAccepted(self.opening.open_data(event.mimeData()))
-
-    def _lay_out(self) -> None:
-        self._pages.addWidget(self.tabs)
-        self._pages.addWidget(self.welcome)
-        centre = QWidget()
-        centre.setLayout(in_column(self.notices, self._pages))
-        self.setCentralWidget(centre)
-        self.setStatusBar(self.status)
-        self.menus.actions["follow"].setIcon(icon("follow", self.theme))
-        self.menus.actions["follow"].setIconVisibleInMenu(False)
-
-    def _connect(self) -> None:
-        self.tabs.current_tab_changed.connect(self._show_current)
-        self.tabs.currentChanged.connect(self.status.clearMessage)
-        self.tabs.told.connect(self.status.tell)
-        self.opening.told.connect(self.status.tell)
-        self.store.notices_changed.connect(self._show_notices)
-        self.store.preferences.changed.connect(self._restyle)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-
-    def _show_current(self) -> None:
-        tab = self.tabs.current
-        snapshot = tab.display.snapshot if tab else None
-        # Qt takes [*] in a title for its sign of unsaved changes, unless it is doubled.
-        self.setWindowTitle(f"{tab.origin.name.replace('[*]', '[*][*]')} - steplog" if tab else "steplog")
-        self.status.show_standing(Standing(snapshot, tab.display.current_line) if tab and snapshot else None)
-        self.menus.refresh()
-        if tab is None:
-            self._show_welcome()
-        elif self._pages.currentWidget() is not self.tabs:
-            self._pages.setCurrentWidget(self.tabs)
-            tab.setFocus()
-
-    def _show_welcome(self) -> None:
-        buttons = [("Open a log…", self.opening.ask), ("Try the demo log", self.opening.open_demo)]
-        recent = self.store.recent_files()[:_RECENT_ON_WELCOME]
-        links = [(path, partial(self.opening.open_paths, [path])) for path in recent]
-        self.welcome.show_message(application_icon(), "steplog", _WELCOME, buttons, links)
-        self._pages.setCurrentWidget(self.welcome)
-        self.welcome.setFocus()
-
-    def _show_notices(self) -> None:
-        self.notices.show_notices([Notice(text) for text in self.store.notices])
-
-    def _restyle(self) -> None:
-        if (theme := chosen_theme(self.store.preferences.settings.theme)) is not self.theme:
-            self.theme = theme
-            apply_theme(self, theme)
-            self.notices.set_theme(theme)
-            self.menus.actions["follow"].setIcon(icon("follow", theme))
-        self.tabs.restyle(theme)
-        self.menus.refresh()
+    def _restore_geometry(self) -> None:
+        stored = value_of(self.store.session(), "geometry", "")
+        if not self.restoreGeometry(QByteArray.fromBase64(stored.encode(errors="replace"))):
+            room = self.screen().availableSize() * _SCREEN_SHARE
+            self.resize(min(_USUAL_SIZE[0], room.width()), min(_USUAL_SIZE[1], room.height()))

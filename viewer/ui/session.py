@@ -2,9 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QWidget
-
 from viewer.source import SourceOptions
 from viewer.ui.filter_state import FilterState
 from viewer.ui.origin import Origin
@@ -13,28 +10,21 @@ from viewer.ui.storage.store import Store
 from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
 
-_USUAL_SIZE = (1360, 860)
-_SCREEN_SHARE = 0.92
 _WIDEST_SIDE = 10_000
 
 
-def save_session(store: Store, window: QWidget, tabs: Tabs) -> None:
+def save_session(store: Store, tabs: Tabs) -> None:
     """Pipes and pasted text cannot be read again, and are left out."""
     kept = [tab for tab in tabs if tab.origin.is_stored_file]
     store.save_session(
-        geometry=bytes(window.saveGeometry().toBase64().data()).decode(),
         side_width=tabs.side_width,
         tabs=[_tab_json(tab) for tab in kept],
         current_tab=kept.index(tabs.current) if tabs.current in kept else 0,
     )
 
 
-def restore_layout(store: Store, window: QWidget, tabs: Tabs) -> None:
-    stored = store.session()
-    tabs.side_width = min(max(value_of(stored, "side_width", 0), 0), _WIDEST_SIDE)
-    if not window.restoreGeometry(QByteArray.fromBase64(value_of(stored, "geometry", "").encode(errors="replace"))):
-        room = window.screen().availableSize() * _SCREEN_SHARE
-        window.resize(min(_USUAL_SIZE[0], room.width()), min(_USUAL_SIZE[1], room.height()))
+def stored_side_width(store: Store) -> int:
+    return min(max(value_of(store.session(), "side_width", 0), 0), _WIDEST_SIDE)
 
 
 def restore_tabs(store: Store, tabs: Tabs) -> None:

@@ -2,36 +2,53 @@
 
 import signal
 import sys
+import time
 from pathlib import Path
 
 from viewer import __version__
-from viewer.cli.commands import check_options
-from viewer.cli.options import Options
+from viewer.cli.checking import check_options
+from viewer.cli.options import STANDARD_INPUT, Options
+from viewer.loading import quick_imports
 from viewer.ui.system_check import check_display, explain_import_error
 
 # At the usual 5 ms, a busy parsing thread makes frames late.
 _SWITCH_SECONDS = 0.0005
+_PAINT_PATIENCE_SECONDS = 0.3
 
 
 def run_window(options: Options) -> int:
     check_options(options)  # a mistake on the command line is told there, and opens no window
-    try:
-        from PySide6.QtCore import QLibraryInfo
-        from PySide6.QtWidgets import QApplication
-    except ImportError as error:
-        raise explain_import_error(error) from error
-    check_display(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)))
-
-    from viewer.ui.main_window import MainWindow
-
-    sys.setswitchinterval(_SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never get round to Python's handler
-    application = QApplication(["steplog"])
-    application.setApplicationVersion(__version__)
-    application.setDesktopFileName("steplog")
-    application.setStyle("Fusion")
-    window = MainWindow()
-    sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)
-    window.open_at_start(options)
+    with quick_imports():
+        try:
+            from PySide6.QtCore import QLibraryInfo
+            from PySide6.QtWidgets import QApplication
+        except ImportError as error:
+            raise explain_import_error(error) from error
+        check_display(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)))
+        from viewer.ui.main_window import MainWindow
+
+        application = QApplication(["steplog"])
+        application.setApplicationVersion(__version__)
+        application.setDesktopFileName("steplog")
+        application.setStyle("Fusion")
+        window = MainWindow()
+        if options.targets:
+            first = options.targets[0]
+            starts_at_top = first.path != STANDARD_INPUT and not (first.line or options.follow or options.has_filter)
+            window.show_first_screen(first.path if starts_at_top else "")
+            window.show()
+            deadline = time.monotonic() + _PAINT_PATIENCE_SECONDS
+            while window.first_screen and not window.first_screen.is_painted and time.monotonic() < deadline:
+                application.processEvents()
+                time.sleep(0.001)
+            if not window.isVisible():
+                return 0
+        from viewer.ui.workbench import Workbench
+
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        workbench = Workbench(window)
+    sys.excepthook = lambda _kind, error, _traceback: workbench.show_fault(error)
+    workbench.open_at_start(options)
     window.show()
     return application.exec()

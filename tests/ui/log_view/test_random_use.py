@@ -4,7 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from tests.ui.log_view.driver import CONTROL, PLAIN, SHIFT
-from viewer.ui.log_view import TimestampMode, default_log_font
+from viewer.ui.fonts import default_log_font
+from viewer.ui.log_view import TimestampMode
 from viewer.ui.log_view.keyboard import KEYS
 
 PIECES = [

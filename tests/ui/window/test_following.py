@@ -24,7 +24,7 @@ def test_the_view_sticks_to_the_end_until_the_user_scrolls_away(start, write_log
     user.wait_for(lambda: user.tab.display.snapshot.lines.generation != generation and len(user.shown) == 302)
     assert (user.line, user.tab.view.top_line) == place
     user.type("f")
-    assert (user.line, user.window.status.follow.isChecked()) == (302, True)
+    assert (user.line, user.bench.status.follow.isChecked()) == (302, True)
 
 
 def test_steps_errors_and_the_filter_keep_up(start, write_log):
@@ -56,9 +56,9 @@ def test_a_tab_in_the_background_shows_that_it_gained_errors(start, write_log):
     path = write_log("fine\n", "second.log")
     user = start(write_log("first\n"), path)
     append(path, "a.c:1:1: error: no\n")
-    user.wait_for(lambda: not user.window.tabs.tabIcon(1).isNull())
+    user.wait_for(lambda: not user.bench.tabs.tabIcon(1).isNull())
     user.press("Ctrl+PgDown")
-    assert user.window.tabs.tabIcon(1).isNull()
+    assert user.bench.tabs.tabIcon(1).isNull()
 
 
 def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch):
@@ -68,10 +68,10 @@ def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch
         log.Log, "advance", lambda self, _: advance(self, 0) if may_go_on.is_set() or not self.revision[1] else True
     )
     user = start()
-    user.window.opening.open_paths([str(write_log(LINES * 3000 + "the last\n"))])
+    user.bench.opening.open_paths([str(write_log(LINES * 3000 + "the last\n"))])
     user.wait_for(lambda: user.tab.display.content)
-    assert user.window.status.progress.isVisible()
-    user.window.menus.actions["last"].trigger()
+    assert user.bench.status.progress.isVisible()
+    user.bench.menus.actions["last"].trigger()
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "the last")
     may_go_on.set()
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "Line 900001: the last")
@@ -98,7 +98,7 @@ def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log
     names += ["filter_step", "copy_step", "clear_marks", "as_stored"]
     outlines = [tab.side_panel.steps.outline, tab.side_panel.problems.outline]
     moves = [
-        (12, lambda: user.window.menus.actions[chance.choice(names)].trigger()),
+        (12, lambda: user.bench.menus.actions[chance.choice(names)].trigger()),
         (4, lambda: append(path, "\n".join(chance.choices(texts, k=chance.randrange(60))))),
         (0.4, lambda: path.write_text(chance.choice(texts), encoding="utf-8")),
         (0.4, lambda: path.exists() and path.replace(path.with_suffix(f".{chance.random()}"))),

@@ -23,14 +23,14 @@ def test_a_build_opens_as_an_outline(user):
 
 def test_error_jumps_reach_inside_folds_and_wrap(user):
     user.press("F8")
-    assert (user.line, user.window.status.problem.text()) == (7, "Error 1 of 2")
+    assert (user.line, user.bench.status.problem.text()) == (7, "Error 1 of 2")
     assert user.shown == [1, 5, 6, 7, 8, 9, 10, 14]
     user.type("ee")
     assert (user.line, user.message) == (7, "Wrapped to the first error")
     user.type("E")
     assert user.line == 12
     user.press("Shift+F7")
-    assert (user.line, user.window.status.problem.text()) == (11, "Warning 2 of 2")
+    assert (user.line, user.bench.status.problem.text()) == (11, "Warning 2 of 2")
 
 
 def test_steps_by_key(user):

@@ -12,9 +12,9 @@ def test_files_position_filter_marks_and_settings_come_back(start, write_log):
     user.choose_in("theme", "Dark")
     user.leave()
     user = start()
-    assert (user.window.tabs.count(), user.line, user.shown, user.tab.display.marks) == (2, 4, [2, 4], {3})
+    assert (user.bench.tabs.count(), user.line, user.shown, user.tab.display.marks) == (2, 4, [2, 4], {3})
     settings = user.window.store.preferences.settings
-    assert (settings.wrap, settings.zoom, user.window.theme.is_dark) == (True, 1, True)
+    assert (settings.wrap, settings.zoom, user.bench.theme.is_dark) == (True, 1, True)
     assert user.window.store.recent_files()[0].endswith("test.log")
 
 
@@ -71,7 +71,7 @@ def test_a_file_that_cannot_be_used_is_kept_aside(start, home, content, reason):
     (home / "config" / "settings.json").write_text(content)
     user = start()
     user.press("Alt+Z")
-    assert reason in user.window.notices.label.text()
+    assert reason in user.bench.notices.label.text()
     assert [path.read_text() for path in (home / "config").glob("*.kept-*")] == [content]
 
 
@@ -88,4 +88,4 @@ def test_a_folder_that_cannot_be_written_is_told(start, write_log, home):
     (home / "state").write_text("a file in the folder's place")
     user = start(write_log(LOG))
     user.type("m")
-    assert (user.tab.display.marks, "Cannot" in user.window.notices.label.text()) == ({0}, True)
+    assert (user.tab.display.marks, "Cannot" in user.bench.notices.label.text()) == ({0}, True)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from viewer.cli.options import parse_options
 from viewer.folders import resource_folder
 from viewer.ui.main_window import MainWindow
+from viewer.ui.workbench import Workbench
 
 DEMO = resource_folder() / "demo" / "failed-build.log"
 
@@ -18,8 +19,9 @@ class User:
     def __init__(self, qtbot, arguments):
         self._qtbot = qtbot
         self.window = MainWindow()
+        self.bench = Workbench(self.window)
         options = parse_options(arguments)
-        self.window.open_at_start(options if arguments else replace(options, targets=()))
+        self.bench.open_at_start(options if arguments else replace(options, targets=()))
         self.window.resize(1024, 640)
         self.window.show()
         self.activate()
@@ -27,7 +29,7 @@ class User:
 
     @property
     def tab(self):
-        return self.window.tabs.current
+        return self.bench.tabs.current
 
     @property
     def line(self):
@@ -41,7 +43,7 @@ class User:
 
     @property
     def message(self):
-        return self.window.status.currentMessage()
+        return self.bench.status.currentMessage()
 
     @property
     def dialog(self):
@@ -56,7 +58,7 @@ class User:
 
     def settle(self):
         """Wait until the log is read, and no search is under way."""
-        self.wait_for(lambda: all(map(_is_settled, self.window.tabs)))
+        self.wait_for(lambda: all(map(_is_settled, self.bench.tabs)))
 
     def press(self, *keys):
         for key in keys:
@@ -81,11 +83,11 @@ class User:
         self.settle()
 
     def choose(self, command):
-        self.window.menus.actions[command].trigger()
+        self.bench.menus.actions[command].trigger()
         self.settle()
 
     def choose_in(self, submenu, text):
-        menu = self.window.menus.submenus[submenu]
+        menu = self.bench.menus.submenus[submenu]
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text() == text).trigger()
 

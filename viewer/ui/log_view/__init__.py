@@ -6,8 +6,7 @@ A *line* is in the log, a *row* is a place among the lines on show, and a *colum
 
 from viewer.ui.log_view.content import Content
 from viewer.ui.log_view.cursor import Selection
-from viewer.ui.log_view.metrics import default_log_font
 from viewer.ui.log_view.stamp_labels import TimestampMode
 from viewer.ui.log_view.view import LogView
 
-__all__ = ["Content", "LogView", "Selection", "TimestampMode", "default_log_font"]
+__all__ = ["Content", "LogView", "Selection", "TimestampMode"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from viewer.index import Lines
 from viewer.text.ansi import PLAIN, Run, Style, apply_code, is_reset, style_codes, style_runs
-from viewer.text.escapes import REDRAW
+from viewer.text.sequences import REDRAW
 from viewer.text.visible import hidden_frames, visible_text
 
 HEAD_COLUMNS = 4000  # what is kept of a line; the rest is read a slice at a time

@@ -1,6 +1,7 @@
 """The user's choices of how a log is shown."""
 
-from viewer.ui.log_view.metrics import Metrics, default_log_font
+from viewer.ui.fonts import default_log_font
+from viewer.ui.log_view.metrics import Metrics
 from viewer.ui.log_view.search_spans import SearchSpans
 from viewer.ui.log_view.stamp_labels import TimestampMode
 from viewer.ui.log_view.styling import Styler

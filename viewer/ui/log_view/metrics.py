@@ -1,19 +1,11 @@
-"""The log's font, and the sizes in pixels that follow from it."""
+"""The sizes in pixels that follow from the log's font."""
 
 import math
 
-from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QFontMetricsF
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
 _LEADING = 1.45  # times the size of the font
 _SAMPLE = "0" * 64  # Qt rounds widths to 1/64 of a pixel
-_SMALLEST_DEFAULT_POINTS = 10
-
-
-def default_log_font() -> QFont:
-    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    font.setStyleHint(QFont.StyleHint.Monospace)
-    font.setPointSize(max(font.pointSize(), _SMALLEST_DEFAULT_POINTS))
-    return font
 
 
 class Metrics:

@@ -1,12 +1,17 @@
 """The marked lines of one log."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from viewer.index import Lines
 from viewer.ui.storage.json_file import JsonFile, Notify, value_of
+
+if TYPE_CHECKING:  # the store is opened before the engine is loaded
+    from viewer.index import Lines
 
 _LINE_NUMBER = re.compile("[1-9][0-9]{0,17}")
 

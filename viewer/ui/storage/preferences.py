@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QFont
 
-from viewer.ui.log_view import default_log_font
+from viewer.ui.fonts import default_log_font
 from viewer.ui.storage.json_file import JsonFile, value_of
 
 _FEWEST_POINTS, _MOST_POINTS = 5, 48

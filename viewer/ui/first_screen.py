@@ -1,0 +1,46 @@
+"""The head of a log as bare text, which covers the window for the moment that the engine takes to load."""
+
+import codecs
+import os
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from viewer.text.controls import defuse
+from viewer.text.sequences import ESCAPE
+
+_HEAD_BYTES = 16 << 10
+_ROWS, _COLUMNS = 70, 240
+_MARGIN = 12
+
+
+class FirstScreen(QLabel):
+    def __init__(self, path: str, font: QFont, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.is_painted = False
+        self.setObjectName("first_screen")
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        self.setMargin(_MARGIN)
+        self.setFont(font)
+        self.setText(_plain_head(path) or "Opening…")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.is_painted = True
+
+
+def _plain_head(path: str) -> str:
+    """Empty for all but a file of UTF-8 text. What is wrong with any other is for the engine to say."""
+    try:
+        # Merely opening a named pipe would release its writer.
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
+            return ""
+        with Path(path).open("rb") as file:
+            text = codecs.getincrementaldecoder("utf-8")().decode(ESCAPE.sub(b"", file.read(_HEAD_BYTES)))
+    except (OSError, UnicodeDecodeError):
+        return ""
+    frames = (line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n")[:_ROWS])
+    return "" if "\0" in text else "\n".join(defuse(frame[:_COLUMNS].expandtabs()) for frame in frames)
