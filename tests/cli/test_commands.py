@@ -157,8 +157,8 @@ def test_a_closed_pipe_ends_it_quietly(write_log):
 
 
 def test_printing_never_loads_qt():
-    script = f"import sys; from viewer.__main__ import main; main(['--summary', {DEMO!r}]); sys.exit('PySide6' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+    script = "import sys; from viewer.__main__ import main; main(); sys.exit('PySide6' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script, "--summary", DEMO], capture_output=True).returncode == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")

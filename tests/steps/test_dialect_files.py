@@ -14,6 +14,10 @@ SHIPPED = sorted((resource_folder() / "dialects").glob("*.toml"))
 MARKER = '[[marker]]\ntriggers = "==> "\npattern = "^==> (?P<title>.+)"\naction = "open"\n'
 
 
+def markers_of(path):
+    return read_dialect(load_table(path), path.stem).markers
+
+
 @pytest.fixture
 def write_dialect(home):
     def write(text):
@@ -26,21 +30,14 @@ def write_dialect(home):
 @pytest.fixture(scope="module")
 def all_triggers():
     """Tried all together, as in a scan: Vectorscan can lose matches of expressions that share a repeat."""
-    triggers = sorted(
-        {
-            each
-            for path in SHIPPED
-            for marker in read_dialect(load_table(path), path.stem).markers
-            for each in marker.triggers
-        }
-    )
+    triggers = sorted({each for path in SHIPPED for marker in markers_of(path) for each in marker.triggers})
     matcher = Matcher(triggers)
     return lambda text: {triggers[number] for _, number in matcher.hits(f"{'.' * 99}\n{text}\n{'.' * 99}".encode())}
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_each_marker_fits_its_examples(path, all_triggers):
-    for marker in read_dialect(load_table(path), path.stem).markers:
+    for marker in markers_of(path):
         assert marker.examples
         for text in (*marker.examples, *marker.counterexamples):
             is_seen = all_triggers(text) & set(marker.triggers) and re.search(

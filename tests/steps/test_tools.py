@@ -121,5 +121,5 @@ def test_a_step_may_survive_a_failed_tool():
 
 
 def test_a_step_with_children_has_passed_once_its_sibling_opens():
-    log = "Start: chroot init\nStart: creating root cache\nFinish: creating root cache\nFinish: chroot init\nStart: buildsrpm\n"
+    log = "Start: chroot init\nStart: making cache\nFinish: making cache\nFinish: chroot init\nStart: buildsrpm\n"
     assert [step.status for step in tree_of(log)] == ["passed", "passed", "unknown"]
