@@ -63,7 +63,7 @@ class Block:
 
     def frames(self, candidate: Candidate) -> list[str]:
         """The start of each CR frame of the line, the overwritten and the empty ones too."""
-        return [_slice(frame) for frame in self.plain[candidate.start : candidate.end].split(b"\r")]
+        return list(map(_slice, self.plain[candidate.start : candidate.end].split(b"\r")))
 
     def raw_line(self, row: int) -> bytes:
         if self._raw_bounds is None:

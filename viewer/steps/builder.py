@@ -99,8 +99,8 @@ class StepBuilder:
         if marker.hidden:
             stack.entries.append(Entry(marker, NO_ROW, seen.key))
             return
-        for level, entry in enumerate(stack.entries):
-            if marker.flat and entry.marker is marker:
+        for level, entry in enumerate(stack.entries if marker.flat else ()):
+            if entry.marker is marker:
                 stack.hide(level, seen.line - 1, seen.time)
         parent = stack.enclosing_row()
         sequence = f"{marker.dialect} {marker.rank}", parent

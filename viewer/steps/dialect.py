@@ -9,6 +9,7 @@ from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS
 from viewer.text.matcher import ExpressionError, Matcher, literal
 
+USUAL_TITLE = "{title}"
 _STATUSES = (Status.PASSED, Status.FAILED, Status.SKIPPED, Status.UNKNOWN)
 _MARKER_PATTERNS = ("pattern", "after", "ahead", "until", "behind")
 _MARKER_FLAGS = (
@@ -158,7 +159,7 @@ def _read_triggers(table: Table, is_trusted: bool) -> tuple[bytes, ...]:
 
 
 def _read_title(table: Table) -> str:
-    title = table.get("title", str, "{title}")
+    title = table.get("title", str, USUAL_TITLE)
     try:
         parts = list(Formatter().parse(title))
     except ValueError as error:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache, partial
 from itertools import islice
 
 from viewer.index import Block, Candidate, Lines
@@ -42,7 +43,7 @@ class StepFinder:
         for number, marker in enumerate(self._markers):
             for trigger in marker.triggers:
                 self._by_trigger.setdefault(trigger, []).append(number)
-        self._triggered = list(self._by_trigger.values())
+        self._markers_for = lru_cache(256)(partial(_markers_for, self._markers, list(self._by_trigger.values())))
         stamps = [stamp.seconds for text in head[:_STAMP_SAMPLE] if (stamp := find_stamp(text))]
         # In a log that is not stamped throughout, a time at the start of a line is some tool's own.
         self._is_stamped = len(stamps) > _STAMPED_SHARE * len(head[:_STAMP_SAMPLE])
@@ -118,8 +119,7 @@ class StepFinder:
             if self._is_full:
                 return
             self._marker_lines += 1
-            numbers = {number for trigger in candidate.triggers for number in self._triggered[trigger]}
-            markers = [self._markers[number] for number in sorted(numbers)]
+            markers = self._markers_for(tuple(candidate.triggers))
             frames = [text for text in block.frames(candidate) if text]
             frames[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2] = []
             for place, text in enumerate(frames, 1):
@@ -131,11 +131,9 @@ class StepFinder:
     def _read_frame(self, frame: Frame, markers: list[Marker]) -> None:
         """The first marker that applies is the only one, unless it says `also`."""
         for marker in markers:
-            if self._builder.admits(marker) and (seen := sight(marker, frame)):
-                if math.isnan(seen.time):
-                    seen = seen._replace(time=self._time_of(frame, marker.action))
-                if self._builder.apply(seen) and not marker.also:
-                    return
+            seen = sight(marker, frame, self._time_of) if self._builder.admits(marker) else None
+            if seen and self._builder.apply(seen) and not marker.also:
+                return
 
     def _time_of(self, frame: Frame, action: Action) -> float:
         block, candidate = frame.block, frame.candidate
@@ -149,6 +147,10 @@ class StepFinder:
             return stamp.seconds
         neighbours = block.texts_after(candidate) if action is Action.OPEN else block.texts_before(candidate)
         return _first_time(islice(neighbours, _STAMP_REACH))
+
+
+def _markers_for(markers: list[Marker], by_trigger: list[list[int]], triggers: tuple[int, ...]) -> list[Marker]:
+    return [markers[number] for number in sorted({number for trigger in triggers for number in by_trigger[trigger]})]
 
 
 def _first_time(texts: Iterable[str]) -> float:

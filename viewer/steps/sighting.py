@@ -3,13 +3,13 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from viewer.index import Block, Candidate
-from viewer.steps.dialect import Marker
+from viewer.steps.dialect import USUAL_TITLE, Action, Marker
 from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS, read_duration, read_status, read_time
 from viewer.text.prefixes import body
@@ -45,7 +45,8 @@ class Sighting(NamedTuple):
     seconds: float
 
 
-def sight(marker: Marker, frame: Frame) -> Sighting | None:
+def sight(marker: Marker, frame: Frame, time_of: Callable[[Frame, Action], float]) -> Sighting | None:
+    """`time_of` is asked where the marker itself tells no time."""
     match = compiled(marker.pattern).search(frame.text if marker.whole_line else frame.body)
     if not match:
         return None
@@ -56,8 +57,8 @@ def sight(marker: Marker, frame: Frame) -> Sighting | None:
             return None
         groups |= _captured(match)
     if marker.ahead:
-        texts = islice(frame.block.texts_after(frame.candidate), marker.reach)
-        if not (match := _first_match(marker.ahead, texts if marker.whole_line else map(body, texts), marker.until)):
+        following = frame.block.texts_after if marker.whole_line else frame.block.bodies_after
+        if not (match := _first_match(marker.ahead, islice(following(frame.candidate), marker.reach), marker.until)):
             return None
         groups |= _captured(match)
     if marker.behind:
@@ -66,7 +67,10 @@ def sight(marker: Marker, frame: Frame) -> Sighting | None:
             return None
         groups |= _captured(match)
         line -= distance if "title" in match.re.groupindex else 0
-    return _read(marker, defaultdict(str, groups), line, own_line - bool(frame.later))
+    time = read_time(groups["time"]) if "time" in groups else time_of(frame, marker.action)
+    if not groups and marker.title == USUAL_TITLE:  # most end markers say nothing more
+        return Sighting(marker, line, own_line - bool(frame.later), "", "", "", marker.status, time, math.nan, math.nan)
+    return _read(marker, defaultdict(str, groups), line, own_line - bool(frame.later), time)
 
 
 def _captured(match: re.Match[str]) -> dict[str, str]:
@@ -74,10 +78,11 @@ def _captured(match: re.Match[str]) -> dict[str, str]:
 
 
 def _first_match(pattern: str, texts: Iterable[str], until: str = "") -> re.Match[str] | None:
+    search, stops = compiled(pattern).search, compiled(until).search
     for text in texts:
-        if match := compiled(pattern).search(text):
+        if match := search(text):
             return match
-        if until and compiled(until).search(text):
+        if until and stops(text):
             break
     return None
 
@@ -90,7 +95,7 @@ def _nearest_behind(frame: Frame) -> tuple[int, str]:
     return 0, ""
 
 
-def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: int) -> Sighting:
+def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: int, time: float) -> Sighting:
     title = marker.title.format_map(groups) or groups["key"]
     if marker.unescape:
         title = UNESCAPERS[marker.unescape](title)
@@ -106,7 +111,7 @@ def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: in
         key=(groups["key"].strip()[:TITLE_LENGTH] or title).lower(),
         flow=groups["flow"][:TITLE_LENGTH],
         status=(read_status(groups["status"]) if groups["status"] else None) or marker.status,
-        time=read_time(groups["time"]) if groups["time"] else math.nan,
+        time=time,
         began=read_time(groups["began"]) if groups["began"] else math.nan,
         seconds=read_duration(duration) if duration else math.nan,
     )

@@ -35,12 +35,17 @@ class Stack:
         return None
 
     def enclosing_row(self, level: int | None = None) -> int:
-        shown = (entry.row for entry in reversed(self.entries[:level]) if entry.row != NO_ROW and not entry.is_resumed)
-        return next(shown, NO_ROW)
+        for entry in reversed(self.entries[:level]):
+            if entry.row != NO_ROW and not entry.is_resumed:
+                return entry.row
+        return NO_ROW
 
     def level_for(self, marker: Marker) -> int:
         """How many entries stay open when `marker` opens a step."""
-        return sum(entry.marker.rank < marker.rank + marker.nests for entry in self.entries)
+        level = len(self.entries)
+        while level and self.entries[level - 1].marker.rank >= marker.rank + marker.nests:
+            level -= 1
+        return level
 
     def cut_to(self, level: int, end_line: int, time: float) -> None:
         """End all entries from `level` on, though their own end markers have not come."""
