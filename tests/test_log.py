@@ -4,6 +4,8 @@ import sys
 
 from viewer.folders import resource_folder
 from viewer.log import Log
+from viewer.problems import finder
+from viewer.steps import finder as step_finder
 
 ROOT = resource_folder().parent
 
@@ -43,3 +45,18 @@ def test_the_links_of_the_manual_lead_somewhere():
                 assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (
                     page.name
                 )
+
+
+def test_the_limit_on_problems_is_told(write_log, monkeypatch):
+    monkeypatch.setattr(finder, "MAX_EXAMINED_LINES", 60_000)
+    with Log.open(write_log("a.c:1:1: error: no\n" * 120_000)) as log:
+        snapshot = log.read()
+    count = snapshot.problems.count()
+    assert 0 < count <= 60_000
+    assert f"not looked for after line {count:,}" in snapshot.notices[0].text
+
+
+def test_a_job_with_steps_past_the_limit_is_not_called_passed(write_log, monkeypatch):
+    monkeypatch.setattr(step_finder, "MAX_STEPS", 2)
+    with Log.open(write_log("##[group]Run a/b@v1\n##[endgroup]\n" * 3 + "Cleaning up orphan processes\n")) as log:
+        assert log.read().diagnose().verdict == "unknown"

@@ -13,6 +13,13 @@ from tests.benchmarks.results import UnavailableError
 _START = datetime(2026, 1, 5, 8)
 _WORDS = ("buffer", "codec", "engine", "frame", "graph", "kernel", "layout", "parser", "queue", "render", "tensor")
 _SPARE_BYTES = 2 << 30
+WORST_CASES = {
+    "newlines": b"\n",
+    "errors": b"a.c:1:1: error: no\n",
+    "groups": b"::group::a\n::endgroup::\n",
+    "escapes": b"\x1b[31m\x1b[0m" * 10 + b"\n",
+    "text-on-one-line": b"no_line_end_",
+}
 
 
 class Logs:
@@ -27,6 +34,11 @@ class Logs:
 
     def tenfold(self, kind: str) -> Path:
         return self._written(f"{kind}-tenfold.log", _blocks(self.plain(kind), copies=10), self._size * 10)
+
+    def worst_case(self, kind: str) -> Path:
+        unit = WORST_CASES[kind]
+        mebibyte = unit * ((1 << 20) // len(unit))
+        return self._written(f"only-{kind}.log", repeat(mebibyte, self._size >> 20), self._size)
 
     def empty(self) -> Path:
         return self._written("empty.log", iter(()), 0)

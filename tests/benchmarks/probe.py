@@ -27,8 +27,10 @@ _PATIENCE_SECONDS = 600
 
 class Probe:
     def __init__(self) -> None:
-        self.window = next(widget for widget in QApplication.topLevelWidgets() if hasattr(widget, "tabs"))
-        self.tab = self.window.tabs.current
+        from viewer.ui.workbench import Workbench  # or it would be loaded before the first screen
+
+        self.window = next(widget for widget in QApplication.topLevelWidgets() if widget.findChild(Workbench))
+        self.tab = self.window.findChild(Workbench).tabs.current
         self.on_paint: Callable[[], object] = lambda: None
         self._painted = None
         paint = type(self.tab.view).paintEvent
@@ -41,6 +43,9 @@ class Probe:
         type(self.tab.view).paintEvent = paint_and_note
 
     def first_paint(self) -> float:
+        return self.window.first_screen.painted_at
+
+    def first_view(self) -> float:
         self._wait_for(lambda: self._painted is not None and len(self._painted.rows) > 0)
         return time.monotonic()
 
@@ -49,7 +54,7 @@ class Probe:
         return time.monotonic()
 
     def frames(self) -> dict[str, list[tuple[float, float]]]:
-        self.first_paint()
+        self.first_view()
         self._frame()  # the first brings in the highlighter
         busy = []
         while not self._is_read():

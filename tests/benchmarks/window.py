@@ -14,7 +14,7 @@ from typing import IO
 
 import numpy as np
 
-from tests.benchmarks.logs import Logs, server_records
+from tests.benchmarks.logs import WORST_CASES, Logs, server_records
 from tests.benchmarks.probe import LAST_WRITE, WRITTEN_AT
 from tests.benchmarks.results import Result, UnavailableError, ratio
 
@@ -29,8 +29,10 @@ def warm_up(logs: Logs) -> None:
 def start(logs: Logs, rounds: int) -> Iterator[Result]:
     """From starting the process to text on screen."""
     for path in (logs.flattened()[0], logs.plain("ci"), logs.tenfold("ci")):
-        times = [(_seconds_to("probe", "first_paint", path), _seconds_to("empty_window")) for _ in range(rounds)]
-        yield ratio(f"first paint, {path.name}", *np.min(times, axis=0), "empty window", 2)
+        runs = (("probe", "first_paint", path), ("probe", "first_view", path), ("empty_window",))
+        bare, styled, empty = np.min([[_seconds_to(*run) for run in runs] for _ in range(rounds)], axis=0)
+        yield ratio(f"first text, {path.name}", bare, empty, "empty window", 2)
+        yield ratio("  the view, with steps and problems", styled, empty, "empty window")
     for path in logs.flattened():
         seconds = min(_seconds_to("probe", "fully_shown", path) for _ in range(rounds))
         yield Result(f"fully shown, {path.name}", seconds, "s", 1)
@@ -55,6 +57,16 @@ def memory(logs: Logs, _rounds: int) -> Iterator[Result]:
         )
         yield Result(f"ten times {kind}{', a filter that matches all' * bool(options)}", large, "MB", 200)
         yield Result("  more than for the log once", large - small, "MB", 40)
+
+
+def worst(logs: Logs, _rounds: int) -> Iterator[Result]:
+    """The peak resident size of the window, on logs that hold nothing but one thing."""
+    if sys.platform != "linux":
+        raise UnavailableError("the peak is read from Linux's /proc")
+    for kind in WORST_CASES:
+        path, started = logs.worst_case(kind), time.monotonic()
+        peak = _findings("probe", "peak_megabytes", "--binary", path)
+        yield Result(f"only {kind}", peak, "MB", 200, f"{time.monotonic() - started:.0f} s")
 
 
 def follow(logs: Logs, _rounds: int) -> Iterator[Result]:

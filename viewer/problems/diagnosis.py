@@ -19,6 +19,8 @@ class Diagnosis(NamedTuple):
 def diagnose(lines: Lines, steps: StepTree, problems: Problems, *, is_growing: bool = False) -> Diagnosis:
     """It reads a bounded number of lines, however long the log is."""
     verdict = read_verdict(lines, steps, problems, is_growing)
+    if verdict is Verdict.PASSED and steps.limits_met:  # a step past the limit may have failed
+        verdict = Verdict.UNKNOWN
     if verdict is not Verdict.FAILED:
         return Diagnosis(verdict, None, ())
     causes = rank_causes(lines, steps, problems)

@@ -42,9 +42,16 @@ class Problems:
     A `severity` of None means errors and warnings alike.
     """
 
-    limits_met: tuple[str, ...] = ()  # every problem is kept
-
-    def __init__(self, lines: Lines, rules: Rules, store: PageStore, tail: tuple[Rows, ...], kind: Kind) -> None:
+    def __init__(
+        self,
+        lines: Lines,
+        rules: Rules,
+        store: PageStore,
+        tail: tuple[Rows, ...],
+        kind: Kind,
+        limits_met: tuple[str, ...] = (),
+    ) -> None:
+        self.limits_met = limits_met
         self.rules = rules
         self.kind = kind
         self.is_server_log = kind is Kind.SERVER

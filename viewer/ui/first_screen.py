@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import time
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -19,7 +20,7 @@ _MARGIN = 12
 class FirstScreen(QLabel):
     def __init__(self, path: str, font: QFont, parent: QWidget) -> None:
         super().__init__(parent)
-        self.is_painted = False
+        self.painted_at: float | None = None
         self.setObjectName("first_screen")
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
@@ -29,7 +30,7 @@ class FirstScreen(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        self.is_painted = True
+        self.painted_at = self.painted_at or time.monotonic()
 
 
 def _plain_head(path: str) -> str:

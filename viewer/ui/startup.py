@@ -39,7 +39,7 @@ def run_window(options: Options) -> int:
             window.show_first_screen(first.path if starts_at_top else "")
             window.show()
             deadline = time.monotonic() + _PAINT_PATIENCE_SECONDS
-            while window.first_screen and not window.first_screen.is_painted and time.monotonic() < deadline:
+            while window.first_screen and not window.first_screen.painted_at and time.monotonic() < deadline:
                 application.processEvents()
                 time.sleep(0.001)
             if not window.isVisible():
