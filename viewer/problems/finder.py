@@ -47,7 +47,7 @@ class ProblemFinder:
         self._tail: list[Rows] = []
         self._examined = 0
         self._given_up_at: int | None = None
-        self._committed = self._reader.claimed_until, self._examined, self._given_up_at
+        self._committed: tuple[int, int, int | None] = self._reader.claimed_until, 0, None
 
     @property
     def triggers(self) -> tuple[bytes, ...]:
