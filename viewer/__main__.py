@@ -1,18 +1,16 @@
 """The `steplog` command: print where an output option is given, and otherwise open the window."""
 
-import os
 import sys
 from collections.abc import Sequence
 
 from viewer.cli.console import ExitStatus, complain, silence_closed_pipe
 from viewer.cli.options import parse_options
 from viewer.errors import SteplogError
-from viewer.loading import quick_imports
+from viewer.tuning import quick_imports, tune_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # NumPy's linear algebra would start a thread for each core, and nothing here uses it.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     try:
         options = parse_options(sys.argv[1:] if arguments is None else arguments)
         if options.output:

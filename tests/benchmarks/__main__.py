@@ -10,6 +10,7 @@ from tests.benchmarks import engine, window
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import UnavailableError
 from tests.benchmarks.timing import steplog
+from viewer.tuning import tune_process
 
 _ENGINE_PARTS = (engine.summary, engine.lnav, engine.search, engine.gzip, engine.scaling)
 _WINDOW_PARTS = (window.start, window.frames, window.memory, window.worst, window.follow)
@@ -30,6 +31,7 @@ def main() -> int:
     if unknown := set(options.parts) - set(_PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
 
+    tune_process()  # as the program does: the window's search is timed in this process
     is_missed = False
     with tempfile.TemporaryDirectory(prefix="steplog-benchmark-") as scratch:
         os.environ.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))  # found by way of HOME otherwise

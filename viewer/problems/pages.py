@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.index import Shelf
-from viewer.problems.problem import Severity
+from viewer.index import Lines, Shelf
+from viewer.problems.problem import Severity, statement
 
 # A row for each problem, in order.
 Rows = NDArray[np.int64]
@@ -17,7 +17,8 @@ COLUMNS = 5
 NO_RULE = -1  # a server's record
 NO_ROWS: Rows = np.empty((0, COLUMNS), np.int64)
 
-_CACHED_PAGES = 8
+_CACHED_PAGES = 16
+_CACHED_STATEMENTS = 1000
 
 
 class Heading(NamedTuple):
@@ -43,6 +44,19 @@ class PageStore:
             return rows
 
         self.read = read
+        self._statements: dict[int, str] = {}
+
+    def statement(self, lines: Lines, line: int, end_line: int) -> str:
+        """A problem's text. It is remembered, since each one on screen may lie in another block."""
+        if (text := self._statements.get(line)) is None:
+            text = statement(lines.text(line))
+            if text.endswith(":") and end_line > line:  # the message itself follows
+                text = statement(f"{text} {statement(lines.text(line + 1))}")
+            if len(self._statements) >= _CACHED_STATEMENTS:
+                self._statements.clear()
+            if end_line < lines.settled_lines:
+                self._statements[line] = text
+        return text
 
     def __len__(self) -> int:
         return len(self._headings) // len(Heading._fields)

@@ -21,7 +21,7 @@ from viewer.problems.pages import (
     Rows,
     heading_of,
 )
-from viewer.problems.problem import Problem, Severity, statement
+from viewer.problems.problem import Problem, Severity
 from viewer.problems.rule import Rule, Rules
 
 _EXACT_DENSITY_PAGES = 256
@@ -149,4 +149,6 @@ class Problems:
     def _problem(self, row: list[int]) -> Problem:
         # A range may reach past the lines that are indexed so far.
         line, first_line, end_line = (min(number, len(self._lines) - 1) for number in row[:SEVERITY])
-        return Problem(line, first_line, end_line, Severity(row[SEVERITY]), statement(self._lines.text(line)))
+        return Problem(
+            line, first_line, end_line, Severity(row[SEVERITY]), self._store.statement(self._lines, line, end_line)
+        )

@@ -44,7 +44,7 @@ class Folds:
         # Where steps interleave, a fold stops short of the next one's first line.
         next_lines = np.append(steps.lines, self._line_count)[steps.stops[folded]]
         hidden = np.column_stack([steps.lines[folded] + 1, np.minimum(steps.end_lines[folded], next_lines - 1)])
-        return FoldedRows(self._line_count, hidden.tolist())
+        return FoldedRows(self._line_count, hidden)
 
 
 class Folding:

@@ -8,7 +8,7 @@ from pathlib import Path
 from viewer import __version__
 from viewer.cli.checking import check_options
 from viewer.cli.options import STANDARD_INPUT, Options
-from viewer.loading import quick_imports
+from viewer.tuning import quick_imports
 from viewer.ui.system_check import check_display, explain_import_error
 
 # At the usual 5 ms, a busy parsing thread makes frames late.

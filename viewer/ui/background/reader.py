@@ -15,6 +15,7 @@ from viewer.ui.origin import Origin
 _FIRST_SLICE_SECONDS = 0.02
 _SLICE_SECONDS = 0.06
 _BATCH_SECONDS = 0.02  # appends that come closer together than this are read as one
+_PROGRESS_SECONDS = 0.3  # between readings while there is more to scan: each costs the UI thread a few frames' time
 _POLL_SECONDS = 0.25
 _DIAGNOSIS_SECONDS = 0.5
 
@@ -43,6 +44,7 @@ class LogReader(Worker):
         self._generation: int | None = None
         self._next_diagnosis_at = -math.inf
         self._next_batch_at = -math.inf
+        self._next_progress_at = -math.inf
 
     def read_again(self, origin: Origin) -> None:
         """From the start, perhaps with another encoding or format."""
@@ -51,6 +53,7 @@ class LogReader(Worker):
 
     def want_tail(self, is_wanted: bool) -> None:
         self._wants_tail = is_wanted
+        self._next_progress_at = -math.inf
 
     def _work(self) -> float | None:
         if (pause := self._next_batch_at - time.monotonic()) > 0:
@@ -58,8 +61,11 @@ class LogReader(Worker):
         log = self._current_log()
         has_more = log.advance(_SLICE_SECONDS if self._shown else _FIRST_SLICE_SECONDS)
         is_diagnosis_owed = self._is_diagnosis_stale and time.monotonic() >= self._next_diagnosis_at
-        if log.revision != self._shown or is_diagnosis_owed:
-            self._publish(self._reading(log))
+        is_wanted_now = not has_more or time.monotonic() >= self._next_progress_at
+        if is_wanted_now and (log.revision != self._shown or is_diagnosis_owed):
+            reading = self._reading(log)
+            self._publish(reading)
+            self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(reading.snapshot.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
         if not has_more and not self._is_watching:
             self._is_watching = True

@@ -1,5 +1,7 @@
 """A thread that works in slices, and whose results reach the UI thread without piling up."""
 
+import os
+import sys
 import threading
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -8,6 +10,7 @@ from viewer.errors import SteplogError
 
 # A slice is short, unless a user's pattern is running into its time limit. Nobody waits for that.
 _JOIN_SECONDS = 0.5
+_NICENESS = 5
 
 
 def describe_error(error: BaseException) -> str:
@@ -76,6 +79,8 @@ class Worker(QObject):
                 signal.emit(items[0])
 
     def _run(self) -> None:
+        if sys.platform == "linux":  # where this is a thread's own, and that of the threads it starts
+            os.nice(_NICENESS)
         try:
             while True:
                 self._woken.clear()

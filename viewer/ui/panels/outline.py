@@ -5,6 +5,7 @@ only for the rows on screen, so the owner flattens its tree and hands over a fun
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -19,6 +20,7 @@ _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _MOST_ROWS = 20_000_000  # beyond this a table's height in pixels overflows
 _ROW_PADDING = 8
+_CACHED_ROWS = 256
 
 
 class _OutlineModel(QAbstractListModel):
@@ -65,9 +67,10 @@ class Outline(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
-        self._row_at = row_at
-        self._model = _OutlineModel(row_at, self)
-        self._delegate = OutlineDelegate(row_at, theme, self)
+        self._row_at = lru_cache(_CACHED_ROWS)(row_at)
+        self._model = _OutlineModel(self._row_at, self)
+        self._delegate = OutlineDelegate(self._row_at, theme, self)
+        self._on_screen: dict[int, OutlineRow] = {}
         self.setModel(self._model)
         self.setItemDelegate(self._delegate)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -90,8 +93,17 @@ class Outline(QTableView):
         self.viewport().update()
 
     def refresh(self, count: int) -> None:
+        """Rows may have changed. While a log is being read, those on screen seldom have, and need no painting."""
+        self._row_at.cache_clear()
         self._model.set_count(min(count, _MOST_ROWS))
-        self.viewport().update()
+        self._repaint_if_changed()
+
+    def _repaint_if_changed(self) -> None:
+        first = max(0, self.rowAt(0))
+        stop = min(self.row_count, first + self.height() // self.verticalHeader().defaultSectionSize() + 2)
+        before, self._on_screen = self._on_screen, {row: self._row_at(row) for row in range(first, stop)}
+        if before != self._on_screen:
+            self.viewport().update()
 
     def point_at(self, row: int | None) -> None:
         """Select a row without choosing it."""

@@ -60,8 +60,9 @@ class StepPanel(QWidget):
 
     def set_running_seconds(self, seconds: float) -> None:
         """The time since the last line came, which a running step has taken too."""
-        self._running_seconds = seconds
-        self.outline.viewport().update()
+        if seconds != self._running_seconds:
+            self._running_seconds = seconds
+            self.outline.refresh(len(self._numbers))
 
     def track(self, line: int) -> None:
         """Point at the innermost step on show that holds a line."""
