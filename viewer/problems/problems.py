@@ -25,6 +25,7 @@ from viewer.problems.problem import Problem, Severity
 from viewer.problems.rule import Rule, Rules
 
 _EXACT_DENSITY_PAGES = 256
+_EXACT_DENSITY_PROBLEMS = 50_000
 
 
 class Kind(Enum):
@@ -102,24 +103,19 @@ class Problems:
         return None
 
     def density(self, severity: Severity | None, bins: int) -> NDArray[np.int64]:
-        """How many are stated in each of `bins` equal runs of lines. In a huge log, some are a bin off."""
-        found = np.zeros(bins, np.int64)
-        line_count = len(self._lines)
-        if not bins or not line_count:
-            return found
-        first_bins, end_bins = np.minimum(self._headings[:2] * bins // line_count, bins - 1)
-        counts = np.diff(self._totals[severity])
-        is_spread = (end_bins - first_bins > (0 if len(counts) <= _EXACT_DENSITY_PAGES else 1)) & (counts > 0)
-        # A page that is left unread is shared between its two bins, as if its problems were evenly spaced.
-        firsts, ends = self._headings[:2]
-        early_share = np.clip(((first_bins + 1) * line_count / bins - firsts) / (ends + 1 - firsts), 0, 1)
-        early = np.rint(counts * early_share).astype(np.int64)
-        np.add.at(found, first_bins[~is_spread], early[~is_spread])
-        np.add.at(found, end_bins[~is_spread], (counts - early)[~is_spread])
-        for number in np.flatnonzero(is_spread).tolist():
-            places = np.minimum(self._page(number, severity)[:, LINE] * bins // line_count, bins - 1)
-            found += np.bincount(places, minlength=bins)
-        return found
+        """How many are stated in each of `bins` equal runs of lines.
+
+        Where there are very many, no page is read: the problems of each count as evenly spaced within it.
+        """
+        line_count, totals = len(self._lines), self._totals[severity]
+        if not bins or not line_count or not totals[-1]:
+            return np.zeros(bins, np.int64)
+        if len(totals) <= _EXACT_DENSITY_PAGES and totals[-1] <= _EXACT_DENSITY_PROBLEMS:
+            stated = np.concatenate([rows[:, LINE] for rows in self._touching(0, line_count, severity)])
+            return np.bincount(np.minimum(stated * bins // line_count, bins - 1), minlength=bins)
+        page_edges = (self._headings[:2].T + np.array([0, 1])).ravel()
+        before = np.interp(np.arange(bins) * line_count / bins, page_edges, np.repeat(totals, 2)[1:-1])
+        return np.diff(np.rint(before).astype(np.int64), append=totals[-1])
 
     @cached_property
     def _headings(self) -> Rows:

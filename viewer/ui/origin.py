@@ -1,5 +1,6 @@
 """Where a tab's log comes from, and how it is to be read."""
 
+import contextlib
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -37,6 +38,13 @@ class Origin:
     def is_stored_file(self) -> bool:
         """Whether it can be opened again on another day."""
         return self.path is not None and os.path.isfile(self.path)  # noqa: PTH113 (Path.is_file can raise)
+
+    @property
+    def stored_size(self) -> int:
+        """0 where that is unknown."""
+        with contextlib.suppress(OSError, ValueError):
+            return self.path.stat().st_size if self.path else len(self.pasted or b"")
+        return 0
 
     @property
     def identity(self) -> str | None:

@@ -68,13 +68,13 @@ def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch
         log.Log, "advance", lambda self, _: advance(self, 0) if may_go_on.is_set() or not self.revision[1] else True
     )
     user = start()
-    user.bench.opening.open_paths([str(write_log(LINES * 3000 + "the last\n"))])
+    user.bench.opening.open_paths([str(write_log(LINES * 4000 + "the last\n"))])
     user.wait_for(lambda: user.tab.display.content)
     assert user.bench.status.progress.isVisible()
     user.bench.menus.actions["last"].trigger()
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "the last")
     may_go_on.set()
-    user.wait_for(lambda: user.tab.view.accessibleDescription() == "Line 900001: the last")
+    user.wait_for(lambda: user.tab.view.accessibleDescription() == "Line 1200001: the last")
 
 
 @pytest.mark.parametrize("seed", range(3))

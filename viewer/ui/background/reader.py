@@ -1,10 +1,11 @@
 """The parsing thread of one tab."""
 
 import math
+import threading
 import time
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from viewer.index import Lines
 from viewer.log import Log, Snapshot
@@ -16,6 +17,9 @@ _FIRST_SLICE_SECONDS = 0.02
 _SLICE_SECONDS = 0.06
 _BATCH_SECONDS = 0.02  # appends that come closer together than this are read as one
 _PROGRESS_SECONDS = 0.3  # between readings while there is more to scan: each costs the UI thread a few frames' time
+_PATIENCE_SECONDS = 0.1
+_SMALL_BYTES = 8 << 20  # a file up to this size is shown in one piece, unless that takes too long
+_SMALL_FILE_SECONDS = 0.7
 _POLL_SECONDS = 0.25
 _DIAGNOSIS_SECONDS = 0.5
 
@@ -34,6 +38,8 @@ class LogReader(Worker):
         super().__init__(parent)
         self._request = (origin,)  # a new tuple for each request, so that asking for the same again counts
         self._wants_tail = False
+        self._taken = threading.Event()
+        self.published.connect(lambda: QTimer.singleShot(0, self, self._taken.set))  # by then it has been painted
         # The rest belongs to the thread.
         self._served: tuple[Origin] | None = None
         self._log: Log | None = None
@@ -44,7 +50,7 @@ class LogReader(Worker):
         self._generation: int | None = None
         self._next_diagnosis_at = -math.inf
         self._next_batch_at = -math.inf
-        self._next_progress_at = -math.inf
+        self._next_progress_at = time.monotonic() + _SMALL_FILE_SECONDS * (origin.stored_size <= _SMALL_BYTES)
 
     def read_again(self, origin: Origin) -> None:
         """From the start, perhaps with another encoding or format."""
@@ -64,7 +70,10 @@ class LogReader(Worker):
         is_wanted_now = not has_more or time.monotonic() >= self._next_progress_at
         if is_wanted_now and (log.revision != self._shown or is_diagnosis_owed):
             reading = self._reading(log)
+            self._taken.clear()
             self._publish(reading)
+            if has_more:
+                self._taken.wait(_PATIENCE_SECONDS)  # beside a scan, the UI thread would take ten times as long over it
             self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(reading.snapshot.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
         if not has_more and not self._is_watching:
