@@ -123,3 +123,14 @@ def test_a_step_may_survive_a_failed_tool():
 def test_a_step_with_children_has_passed_once_its_sibling_opens():
     log = "Start: chroot init\nStart: making cache\nFinish: making cache\nFinish: chroot init\nStart: buildsrpm\n"
     assert [step.status for step in tree_of(log)] == ["passed", "passed", "unknown"]
+
+
+def test_maven_blames_the_right_module_when_it_goes_on_after_a_failure():
+    module = "[INFO] -----\n[INFO] Building {0} NEXT-SNAPSHOT\n[INFO] --- compiler:3.1:compile (default) @ {0} ---\n"
+    ending = """[INFO] Reactor Summary:
+[INFO] core NEXT-SNAPSHOT FAILURE [  2.500 s]
+[INFO] BUILD FAILURE
+[ERROR] Failed to execute goal g:compiler:3.1:compile (default) on project core: no
+"""
+    tree = tree_of(module.format("core") + module.format("web") + ending)
+    assert (tree.titles[0], [step.status for step in tree]) == ("core", ["failed", "failed", "unknown", "unknown"])

@@ -49,6 +49,7 @@ class Marker:
     unless_inside: tuple[str, ...]
     rank: int
     title: str
+    key: str
     status: Status | None
     unescape: str
     reach: int
@@ -130,7 +131,8 @@ def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
         inside=tuple(f"{dialect}.{kind}" for kind in table.strings("inside")),
         unless_inside=tuple(f"{dialect}.{kind}" for kind in table.strings("unless_inside")),
         rank=table.get("rank", int, _USER_RANK),
-        title=_read_title(table),
+        title=_read_template(table, "title", USUAL_TITLE),
+        key=_read_template(table, "key", "{key}"),
         status=Status(status) if status else None,
         unescape=table.choice("unescape", UNESCAPERS, ""),
         reach=max(1, table.get("reach", int, 1)),
@@ -158,12 +160,12 @@ def _read_triggers(table: Table, is_trusted: bool) -> tuple[bytes, ...]:
     return (*(literal(text.encode()) for text in texts), *expressions)
 
 
-def _read_title(table: Table) -> str:
-    title = table.get("title", str, USUAL_TITLE)
+def _read_template(table: Table, key: str, usual: str) -> str:
+    template = table.get(key, str, usual)
     try:
-        parts = list(Formatter().parse(title))
+        parts = list(Formatter().parse(template))
     except ValueError as error:
-        raise table.error("title", str(error)) from error
+        raise table.error(key, str(error)) from error
     if any(name is not None and (not name.isidentifier() or form or cast) for _, name, form, cast in parts):
-        raise table.error("title", "may hold only the names of groups in braces, such as {title}")
-    return title
+        raise table.error(key, "may hold only the names of groups in braces, such as {title}")
+    return template

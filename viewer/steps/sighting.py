@@ -108,7 +108,7 @@ def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: in
         line,
         end_line,
         title,
-        key=(groups["key"].strip()[:TITLE_LENGTH] or title).lower(),
+        key=(marker.key.format_map(groups).strip()[:TITLE_LENGTH] or title).lower(),
         flow=groups["flow"][:TITLE_LENGTH],
         status=(read_status(groups["status"]) if groups["status"] else None) or marker.status,
         time=time,
