@@ -7,9 +7,9 @@ together. Its groups say more: see `Kind`.
 import enum
 import functools
 import re
-import tomllib
 from typing import NamedTuple
 
+from viewer.datafile import load_shipped
 from viewer.folders import resource_folder
 
 _FEWEST_LINES = 5
@@ -44,17 +44,17 @@ class Shape(NamedTuple):
 
 @functools.cache
 def load_shapes() -> tuple[Shape, ...]:
-    tables = tomllib.loads((resource_folder() / "recovery.toml").read_text(encoding="utf-8"))
+    (tables,) = load_shipped([resource_folder() / "recovery.toml"])
     return tuple(
         Shape(
             kind,
-            table["name"],
-            tuple(pattern.encode() for pattern in table["patterns"]),
-            tuple(table["examples"]),
-            tuple(table["counterexamples"]),
+            table.require("name", str),
+            tuple(pattern.encode() for pattern in table.strings("patterns")),
+            table.strings("examples"),
+            table.strings("counterexamples"),
         )
         for kind in Kind
-        for table in tables[kind]
+        for table in tables.tables(kind)
     )
 
 

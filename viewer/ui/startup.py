@@ -9,10 +9,9 @@ from viewer import __version__
 from viewer.cli.checking import check_options
 from viewer.cli.options import STANDARD_INPUT, Options
 from viewer.tuning import quick_imports
+from viewer.ui.precedence import favour_events
 from viewer.ui.system_check import check_display, explain_import_error
 
-# At the usual 5 ms, a busy parsing thread makes frames late.
-_SWITCH_SECONDS = 0.0005
 _PAINT_PATIENCE_SECONDS = 0.3
 
 
@@ -46,7 +45,7 @@ def run_window(options: Options) -> int:
                 return 0
         from viewer.ui.workbench import Workbench
 
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        favour_events()
         workbench = Workbench(window)
     sys.excepthook = lambda _kind, error, _traceback: workbench.show_fault(error)
     workbench.open_at_start(options)

@@ -24,6 +24,7 @@ from viewer.ui.log_view.painting import paint_frame
 from viewer.ui.log_view.screen import Screen
 from viewer.ui.log_view.scroll_bars import ScrollBars
 from viewer.ui.log_view.targets import Kind, Target
+from viewer.ui.precedence import undisturbed
 
 _SPOKEN_COLUMNS = 500
 
@@ -83,7 +84,7 @@ class Surface(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         screen, theme = self._navigator.screen, self._look.theme
-        with QPainter(self.viewport()) as painter:
+        with undisturbed(), QPainter(self.viewport()) as painter:
             painter.fillRect(0, 0, screen.width, screen.height, theme.background)
             if not screen.row_count:
                 painter.setPen(theme.dimmed)
@@ -128,7 +129,8 @@ class Surface(QAbstractScrollArea):
             self._report()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._mouse.turn_wheel(event)
+        with undisturbed():
+            self._mouse.turn_wheel(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
