@@ -184,3 +184,11 @@ def test_a_diff_has_a_step_for_each_file_whatever_its_headers():
     ):
         tree = tree_of(log)
         assert (tree.format, list(tree.titles)) == ("diff", ["a.c", "b.c"])
+
+
+def test_github_jobs_one_after_the_other_are_each_set_up_once():
+    job = stamped("Waiting for a runner\nCurrent runner version: '9'\nPost job cleanup.")
+    assert [(step.title, step.line, step.end_line) for step in tree_of(job * 2)][::2] == [
+        ("Set up job", 0, 1),
+        ("Set up job", 4, 4),
+    ]

@@ -47,7 +47,7 @@ def test_asking_for_a_format():
 def test_lookups():
     tree = tree_of("x\n::group::Outer\n::group::Inner\n::endgroup::\ny\n::endgroup::\nz\n")
     assert [tree.path(line) for line in range(7)] == [[], [0], [0, 1], [0, 1], [0], [0], []]
-    assert (tree.children(None), tree.children(0), tree.titled("INN")) == ([0], [1], [1])
+    assert ([step.parent for step in tree], tree.titled("INN")) == ([None, 0], [1])
     assert tree.syntax_spans("12:00:00 ::group::Outer") == [(9, 18)]
 
 
@@ -88,7 +88,7 @@ def test_the_github_reference_log(reference):
     tree = reference("github-pytorch.log")
     (build,), (checkout,) = tree.starting_at(2171), tree.starting_at(174)
     assert (tree[build].end_line + 1, round(tree[build].seconds)) == (46551, 224)
-    assert len(tree.children(checkout)) == 11
+    assert sum(step.parent == checkout for step in tree) == 11
     assert {step.status for step in tree} == {"passed"}
 
 

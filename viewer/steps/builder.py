@@ -91,6 +91,8 @@ class StepBuilder:
     def _open(self, seen: Sighting) -> None:
         marker, stack = seen.marker, self._stack
         level = stack.level_for(marker)
+        if marker.continues and stack.find(marker.kind, seen.key) is not None:
+            return
         if marker.resumes and self._resume(seen, level):
             return
         if level >= MAX_DEPTH:

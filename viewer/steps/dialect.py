@@ -17,6 +17,7 @@ _MARKER_FLAGS = (
     "also",
     "nests",
     "yields",
+    "continues",
     "resumes",
     "flat",
     "hidden",
@@ -62,6 +63,7 @@ class Marker:
     also: bool
     nests: bool
     yields: bool
+    continues: bool
     resumes: bool
     flat: bool
     hidden: bool

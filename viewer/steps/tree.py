@@ -95,11 +95,6 @@ class StepTree(Sequence[Step]):
             parents[inner] = outer[outer.searchsorted(inner) - 1]
         return parents
 
-    def children(self, parent: int | None) -> list[int]:
-        if parent is None:
-            return np.flatnonzero(self.depths == 0).tolist()
-        return (np.flatnonzero(self.parents[parent + 1 : self.stops[parent]] == parent) + parent + 1).tolist()
-
     def has_children(self, number: int) -> bool:
         return bool(self.stops[number] > number + 1)
 

@@ -121,6 +121,7 @@ class LogTab(QStackedWidget):
             part.told.connect(self.told)
         for signal in (self.display.changed, view.current_line_changed, view.following_changed):
             signal.connect(self.changed)
+        self.display.changed.connect(self._choose_timestamps)
         view.following_changed.connect(self._ask_for_tail)
         view.fold_toggled.connect(jumps.toggle_fold)
         view.gap_clicked.connect(self.display.reveal_gap)
@@ -148,6 +149,8 @@ class LogTab(QStackedWidget):
             else TimestampMode.WRITTEN
         )
         mode = next((each for each in TimestampMode if each == chosen), usual)
+        if mode is TimestampMode.ELAPSED and self.display.is_in_tail:  # a tail does not know when the log began
+            mode = TimestampMode.WRITTEN
         if mode is not self._timestamp_mode:
             self._timestamp_mode = mode
             self.view.set_timestamp_mode(mode)
@@ -161,7 +164,6 @@ class LogTab(QStackedWidget):
         self._show_page(self.view)
         self.notices.show_notices(snapshot.notices)
         self.display.show_reading(reading)
-        self._choose_timestamps()
         self._show_banner()
         if not self.jumps.has_moved and not self._has_asked_to_follow:
             self._lead_the_way(reading)
