@@ -8,12 +8,12 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from viewer.index.analysis import Analysis
-from viewer.index.block import SLICE_BYTES, Block, Candidate
+from viewer.index.block import SLICE_BYTES, Block
 from viewer.index.cutting import block_end
 from viewer.index.giant import GiantLine
 from viewer.index.lines import BlockCache, Lines
 from viewer.index.spans import Limits, Span, SpanTable
-from viewer.index.triggers import Triggers, compile_triggers
+from viewer.index.triggers import Hits, Triggers, compile_triggers
 from viewer.index.workers import map_in_order
 from viewer.source import Source
 from viewer.text.escapes import strip_escapes
@@ -26,7 +26,8 @@ _generations = count()
 
 class _Prepared(NamedTuple):
     block: Block
-    candidates: list[list[Candidate]]
+    triggers: Triggers
+    hits: Hits
     extras: list[Any]
 
 
@@ -135,12 +136,15 @@ class Scanner:
 
     def _prepare(self, offset: int, size: int, raw: bytes, triggers: Triggers) -> _Prepared:
         block = Block(self._source, offset, size, raw, self._limits.giant_bytes)
-        return _Prepared(block, triggers.candidates(block), [analysis.prepare(block) for analysis in self._analyses])
+        return _Prepared(
+            block, triggers, triggers.hits(block), [analysis.prepare(block) for analysis in self._analyses]
+        )
 
     def _take(self, prepared: _Prepared, span: Span, may_settle: bool) -> None:
         block = prepared.block
         block.first_line = span.first_line
-        for analysis, candidates, extra in zip(self._analyses, prepared.candidates, prepared.extras, strict=True):
+        found = prepared.triggers.candidates(block, prepared.hits)
+        for analysis, candidates, extra in zip(self._analyses, found, prepared.extras, strict=True):
             analysis.read(block, candidates, extra)
         self._end, self._line_count = span.end, span.stop_line
         if may_settle and not self._tail and not block.saw_end and self._head_size == self._limits.head_bytes:

@@ -51,4 +51,5 @@ def _candidates_among(block: Block, is_wanted: NDArray[np.bool_], triggers: tupl
     if not is_wanted.all():
         is_kept = np.repeat(is_wanted, np.diff(block.bounds))[: len(text)]
         text = (np.frombuffer(text, np.uint8) * is_kept).tobytes()
-    return compile_triggers((triggers,)).candidates(block, text)[0]
+    compiled = compile_triggers((triggers,))
+    return compiled.candidates(block, compiled.hits(block, text))[0]

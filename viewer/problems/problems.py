@@ -115,7 +115,7 @@ class Problems:
             return np.bincount(np.minimum(stated * bins // line_count, bins - 1), minlength=bins)
         page_edges = (self._headings[:2].T + np.array([0, 1])).ravel()
         before = np.interp(np.arange(bins) * line_count / bins, page_edges, np.repeat(totals, 2)[1:-1])
-        return np.diff(np.rint(before).astype(np.int64), append=totals[-1])
+        return np.diff(np.rint(np.append(before, totals[-1]))).astype(np.int64)
 
     @cached_property
     def _headings(self) -> Rows:

@@ -14,12 +14,15 @@ _DOMINANT_SHARE = 0.9
 
 
 class Folds:
-    """Immutable."""
+    """The folded steps. Immutable."""
 
     def __init__(self, steps: StepTree, is_folded: NDArray[np.bool_], line_count: int) -> None:
         self._steps = steps
         self._line_count = line_count
         self.is_folded = is_folded
+
+    def __contains__(self, step: object) -> bool:
+        return isinstance(step, int) and bool(self.is_folded[step])
 
     @cached_property
     def visible_steps(self) -> NDArray[np.int64]:
@@ -31,16 +34,8 @@ class Folds:
         return np.flatnonzero(entered.cumsum()[:count] == 0)
 
     @cached_property
-    def folded(self) -> frozenset[int]:
-        return frozenset(self._outermost_folded.tolist())
-
-    @cached_property
-    def _outermost_folded(self) -> NDArray[np.int64]:
-        return self.visible_steps[self.is_folded[self.visible_steps]]
-
-    @cached_property
     def rows(self) -> Rows:
-        steps, folded = self._steps, self._outermost_folded
+        steps, folded = self._steps, self.visible_steps[self.is_folded[self.visible_steps]]
         # Where steps interleave, a fold stops short of the next one's first line.
         next_lines = np.append(steps.lines, self._line_count)[steps.stops[folded]]
         hidden = np.column_stack([steps.lines[folded] + 1, np.minimum(steps.end_lines[folded], next_lines - 1)])

@@ -1,5 +1,6 @@
 """What the view is given to show."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from viewer.index import Lines
@@ -16,7 +17,7 @@ class Content(NamedTuple):
     steps: StepTree | None = None
     problems: Problems | None = None
     matches: Matches | None = None  # of the find, for the overview strip
-    folded: frozenset[int] = frozenset()  # steps, whose lines `rows` already leaves out
+    folded: Container[int] = frozenset()  # steps, whose lines `rows` already leaves out
     marks: frozenset[int] = frozenset()
     is_filtered: bool = False
     is_numbered: bool = True  # false for a tail shown ahead of the index, whose lines count from its own start

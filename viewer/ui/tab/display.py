@@ -149,7 +149,7 @@ class Display(QObject):
 
     def _content_of(self, snapshot: Snapshot, folds: Folds) -> Content:
         content = Content(
-            snapshot.lines, folds.rows, snapshot.steps, snapshot.problems, self._find_matches, folds.folded, self.marks
+            snapshot.lines, folds.rows, snapshot.steps, snapshot.problems, self._find_matches, folds, self.marks
         )
         if not self.is_filtered or (self.filter.matches is None and self._was_unfiltered(snapshot)):
             return content
