@@ -16,7 +16,7 @@ from viewer.text.prefixes import body
 from viewer.text.timestamps import find_stamp
 from viewer.text.visible import decode
 
-MAX_STEPS = 200_000
+MAX_STEPS = 120_000  # with more, the window would pass 200 MB
 MAX_MARKER_LINES = 1_000_000
 _MAX_FRAMES = 64
 _LATER_FRAMES = 4
