@@ -9,6 +9,7 @@ from tests.benchmarks.timing import best_seconds, program, steplog
 from viewer.index import Lines
 from viewer.log import Log
 from viewer.query import Filter, Pattern, Search
+from viewer.ui.background.searcher import SLICE_SECONDS
 
 _SUMMARY_LIMITS = {"ci": 6, "server": 12, "colour": 25}
 _SEARCHES = (
@@ -19,7 +20,6 @@ _SEARCHES = (
     ("e", "server", 10),
     (r"\w+", "server", 10),
 )
-_SLICE_SECONDS = 0.05  # the window searches in slices too, to show progress
 
 
 def summary(logs: Logs, rounds: int) -> Iterator[Result]:
@@ -70,6 +70,6 @@ def scaling(logs: Logs, rounds: int) -> Iterator[Result]:
 
 def _search_as_the_window_does(lines: Lines, pattern: str) -> int:
     job = Search(Filter((Pattern(pattern, is_regex=True),)))
-    while job.advance(lines, None, _SLICE_SECONDS):
+    while job.advance(lines, None, SLICE_SECONDS):
         pass
     return job.matches.match_count

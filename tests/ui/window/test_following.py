@@ -6,6 +6,7 @@ import pytest
 from tests.ui.window.user import append
 from viewer import log
 from viewer.ui.actions.table import key_groups
+from viewer.ui.background import reader
 
 LINES = "".join(f"line {number}\n" for number in range(1, 301))
 
@@ -139,3 +140,12 @@ def test_reloading_a_file_that_was_replaced_shows_the_new_one_alone(start, write
     user.wait_for(lambda: user.shown == [1, 2])
     user.press("F5")
     user.wait_for(lambda: list(user.tab.display.snapshot.lines.texts()) == ["new"])
+
+
+def test_the_watcher_wakes_the_reader_without_any_poll(start, write_log, monkeypatch):
+    monkeypatch.setattr(reader, "_POLL_SECONDS", 3600)
+    path = write_log("one\n")
+    user = start("-f", path)
+    for count in (2, 3, 4):
+        append(path, "more\n")
+        user.wait_for(lambda count=count: user.line == count)

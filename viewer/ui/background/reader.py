@@ -76,7 +76,8 @@ class LogReader(Worker):
                 self._taken.wait(_PATIENCE_SECONDS)  # beside a scan, the UI thread would take ten times as long over it
             self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(reading.snapshot.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
-        elif not has_more and not self._is_watching:  # not before the first poll: watchdog is slow to import
+        if not has_more and not self._is_watching:
+            self._taken.wait(_PATIENCE_SECONDS)  # watchdog is slow to import, so the log is painted first
             self._is_watching = True
             log.watch(self._woken.set)
             return 0

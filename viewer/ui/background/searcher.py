@@ -10,7 +10,7 @@ from viewer.query import Filter, Matches, Search
 from viewer.ui.background.worker import Worker
 
 _FIRST_SLICE_SECONDS = 0.015
-_SLICE_SECONDS = 0.05
+SLICE_SECONDS = 0.1
 
 
 class Found(NamedTuple):
@@ -45,7 +45,7 @@ class Searcher(Worker):
         wanted, snapshot = request
         if wanted == self._given_up:
             return None
-        seconds, self._given_up = _SLICE_SECONDS, None
+        seconds, self._given_up = SLICE_SECONDS, None
         try:
             if self._search is None or self._search.filter != wanted:
                 self._search, seconds = Search(wanted), _FIRST_SLICE_SECONDS
