@@ -192,3 +192,8 @@ def test_github_jobs_one_after_the_other_are_each_set_up_once():
         ("Set up job", 0, 1),
         ("Set up job", 4, 4),
     ]
+
+
+def test_spaces_at_the_ends_of_lines_change_nothing():
+    log = stamped(GITHUB.replace("shell: /bin/bash", "with:"))
+    assert outline(tree_of(log.replace("\n", " \t\n"))) == outline(tree_of(log))

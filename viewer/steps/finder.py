@@ -120,7 +120,7 @@ class StepFinder:
                 return
             self._marker_lines += 1
             markers = self._markers_for(tuple(candidate.triggers))
-            frames = [text for text in block.frames(candidate) if text]
+            frames = [text for text in map(str.rstrip, block.frames(candidate)) if text]
             frames[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2] = []
             for place, text in enumerate(frames, 1):
                 later = frames[place : place + _LATER_FRAMES]

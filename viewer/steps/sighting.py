@@ -79,7 +79,7 @@ def _captured(match: re.Match[str]) -> dict[str, str]:
 
 def _first_match(pattern: str, texts: Iterable[str], until: str = "") -> re.Match[str] | None:
     search, stops = compiled(pattern).search, compiled(until).search
-    for text in texts:
+    for text in map(str.rstrip, texts):
         if match := search(text):
             return match
         if until and stops(text):
@@ -90,7 +90,7 @@ def _first_match(pattern: str, texts: Iterable[str], until: str = "") -> re.Matc
 def _nearest_behind(frame: Frame) -> tuple[int, str]:
     """The nearest earlier line that is not blank, and how far back it is."""
     for distance, text in enumerate(islice(frame.block.texts_before(frame.candidate), _BLANKS_BEHIND), 1):
-        if (found := body(text)).strip():
+        if found := body(text).rstrip():
             return distance, found
     return 0, ""
 
