@@ -24,13 +24,15 @@ def problems_in(example, prefix):
 
 
 @entries("rule")
-def test_each_example_is_one_whole_problem_with_and_without_timestamps(entry):
+def test_each_example_is_one_whole_problem_whatever_stands_around_its_lines(entry):
     assert entry["examples"]
     assert all(re.compile(entry[key]) for key in PATTERN_KEYS if key in entry)
     for prefix in ("", "2031-05-06T07:08:09.1234567Z "):
         for example in entry["examples"]:
             whole = [] if entry.get("severity") == "none" else [(entry["name"], 0, example.count("\n"))]
             assert problems_in(example, prefix) == whole, example
+            if not any(trigger.endswith("\n") for trigger in entry.get("triggers", ())):
+                assert problems_in(example.replace("\n", "  \n") + "  ", prefix) == whole, example
         for example in entry.get("counterexamples", []):
             assert entry["name"] not in [name for name, *_ in problems_in(example, prefix)], example
 

@@ -23,7 +23,7 @@ def is_confirmed(rule: Rule, following: Iterable[str]) -> bool:
     """Whether the next line that is not blank is the one that the rule needs."""
     for distance, body in enumerate(following):
         if body.strip():
-            return bool(compiled(rule.needs).search(body))
+            return bool(compiled(rule.needs).search(body.rstrip()))
         if distance >= _MOST_BLANK_LINES:
             break
     return False
@@ -48,11 +48,11 @@ def extent_below(rule: Rule, first: str, following: Iterator[str], boundary: re.
     indent = _indent(first) if rule.indented else None
     stated = last = distance = 0
     has_ended = False
-    for body in following:
+    for body in map(str.rstrip, following):
         distance += 1
         if until and until(body):
             break
-        if not body or body.isspace():
+        if not body:
             if (is_selective or has_ended) and distance - last > _MOST_BLANK_LINES:
                 break
             continue

@@ -40,7 +40,7 @@ class Reader:
             text = block.text(candidate)
             level = self._records.level(text) if self._records else None
             if level is None:
-                if row := self._apply_rules(block, candidate, body(text)):
+                if row := self._apply_rules(block, candidate, body(text).rstrip()):
                     yield row
             elif level != HARMLESS:
                 self.claimed_until = line + self._continuation_lines(block, candidate)
