@@ -177,3 +177,12 @@ def test_no_line_is_printed_twice_when_the_encoding_of_a_pipe_becomes_clear():
         process.stdin.write(b"th\xe9\n")
         process.stdin.close()
         assert len(process.stdout.read().splitlines()) == 2
+
+
+def test_alternatives_that_start_with_the_same_repeat_are_all_found(run, write_log):
+    pattern = (
+        r"#\d+ \[[\w -/]+\] \w|#\d+ (exporting (to|cache)|importing (to|cache)|resolve image config|docker-image://"
+        r"|resolving provenance)|#\d+ (DONE|CACHED|CANCELED|ERROR)"
+    )
+    path = write_log("padding\n" * 9000 + "#1 [load] it\n#1 DONE 0.1s\n#12 DONE\n#3 CACHED\n" + "padding\n" * 9000)
+    assert run("--count", "-e", pattern, path)[1] == "4\n"

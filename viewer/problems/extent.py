@@ -32,7 +32,7 @@ def is_confirmed(rule: Rule, following: Iterable[str]) -> bool:
 def lines_before(rule: Rule, preceding: Iterable[str], room: int) -> int:
     count = 0
     before = compiled(rule.before).search
-    for body in preceding:
+    for body in map(str.rstrip, preceding):
         if count >= min(room, 1 if rule.stated is Stated.ABOVE else _MOST_LINES_BEFORE) or not before(body):
             break
         count += 1

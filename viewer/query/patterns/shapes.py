@@ -1,5 +1,6 @@
 """Regular expressions over bytes, in the five forms that both fast engines understand. None matches an LF."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -116,6 +117,41 @@ def unrolled_size(shape: Shape) -> int:
         case Chain(parts) | Choice(parts):
             return sum(map(unrolled_size, parts))
     return 1
+
+
+def bounded_core(shape: Shape) -> Shape:
+    """The most telling piece that every match holds and that has no repeat of varying length; EMPTY if none."""
+    if _is_bounded(shape):
+        return shape
+    match shape:
+        case Repeat(part, least, _) if least:
+            return bounded_core(part)
+        case Choice(parts):
+            cores = [bounded_core(part) for part in parts]
+            return EMPTY if EMPTY in cores else choice(cores)
+        case Chain(parts):
+            runs = [chain(list(run)) for is_bounded, run in groupby(parts, _is_bounded) if is_bounded]
+            return max([*runs, *(bounded_core(part) for part in parts if not _is_bounded(part))], key=_rarity)
+    return EMPTY
+
+
+def _is_bounded(shape: Shape) -> bool:
+    if isinstance(shape, Repeat):
+        return shape.least == shape.most and _is_bounded(shape.part)
+    return all(map(_is_bounded, shape.parts)) if isinstance(shape, Chain | Choice) else True
+
+
+def _rarity(shape: Shape) -> float:
+    match shape:
+        case OneOf(members):
+            return 1 / math.sqrt(max(2, len(members)))
+        case Chain(parts):
+            return sum(map(_rarity, parts))
+        case Choice(parts):
+            return min(map(_rarity, parts))
+        case Repeat(part, least, _):
+            return least * _rarity(part)
+    return 0
 
 
 def expression(shape: Shape) -> bytes:

@@ -13,6 +13,7 @@ from viewer.text.matcher import ExpressionError, Matcher
 
 # Hyperscan calls Python for each hit. One call costs as much as NumPy takes to compare this many bytes.
 _BYTES_PER_HIT = 8 << 10
+_CHECK_COST = 8  # hits, for each line that `regex` must confirm
 _USUAL_PASSES = 5  # of the dense engine over a block, before it has few matches left to follow
 _LARGEST_FOR_HYPERSCAN = 400  # compiling cannot be interrupted, and more can take seconds
 
@@ -35,22 +36,30 @@ class Sieve:
         size = shapes.unrolled_size(self._shape)
         self._dense_passes = min(1 + len(ranges), _USUAL_PASSES) + size // 8
         self._was_dense = False  # only a hint, so threads may race for it
+        # Vectorscan 5.4.12 loses matches of expressions such as `#\d+ (one|two)`, so it gets no open-ended repeat.
+        core = shapes.bounded_core(self._shape)
+        self._is_core_whole = core == self._shape
         self._matcher: Matcher | None = None
         if ranges and size <= _LARGEST_FOR_HYPERSCAN:
             with contextlib.suppress(ExpressionError):  # such as one that matches the empty text
-                self._matcher = Matcher([shapes.expression(self._shape)])
+                self._matcher = Matcher([shapes.expression(core)])
 
     def sift(self, block: TextBlock) -> Sifted:
         try:
-            lines = self._lines(block)
+            lines, is_whole = self._lines(block)
         except TooManyStepsError:
             return Sifted(block.no_lines, block.all_lines)
-        return Sifted(lines) if self._is_exact or lines is block.no_lines else Sifted(block.no_lines, lines)
+        return (
+            Sifted(lines) if (self._is_exact and is_whole) or lines is block.no_lines else Sifted(block.no_lines, lines)
+        )
 
-    def _lines(self, block: TextBlock) -> Bits:
+    def _lines(self, block: TextBlock) -> tuple[Bits, bool]:
+        """And whether they hold the whole shape, not just its core."""
         most_hits = self._dense_passes * (len(block.text) // _BYTES_PER_HIT + 1)
-        if self._matcher and not self._was_dense and (hits := self._matcher.ends(block.text, most_hits)) is not None:
-            return block.lines_holding_few(hits)
+        if self._matcher and not self._was_dense:
+            hits = self._matcher.ends(block.text, most_hits if self._is_core_whole else most_hits // _CHECK_COST)
+            if hits is not None:
+                return block.lines_holding_few(hits), self._is_core_whole
         ends = match_ends(self._shape, block)
         self._was_dense = bits.count(ends) > most_hits
-        return block.lines_holding(ends)
+        return block.lines_holding(ends), True
