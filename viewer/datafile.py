@@ -70,6 +70,10 @@ class Table:
         except (re.error, OverflowError, RecursionError) as error:
             raise self.error(key, f"bad pattern: {error}") from error
 
+    def pattern_text(self, key: str, is_trusted: bool) -> str:
+        """A pattern to compile once it is needed. A user's is tried out now; tests try the shipped ones."""
+        return self.require(key, str) if is_trusted else self.pattern(key).pattern
+
     def table(self, key: str) -> "Table":
         return Table(self.get(key, dict, {}), self._path, f"{self._place}{key}.")
 

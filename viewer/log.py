@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from viewer.index import Lines, Scanner
-from viewer.problems import Diagnosis, ProblemFinder, Problems, diagnose, load_rules
+from viewer.problems import Diagnosis, ProblemFinder, Problems, Rules, diagnose, load_rules
 from viewer.problems.report import markdown_report
 from viewer.source import Notice, Source, SourceInfo, SourceOptions, open_source
-from viewer.steps import StepFinder, StepTree, load_dialects
+from viewer.steps import Dialects, StepFinder, StepTree, load_dialects
 
 # A file counts as still being written for this long after it was last seen to grow.
 GROWING_SECONDS = 60.0
@@ -93,11 +93,14 @@ class Log:
 
     def set_format(self, format: str | None) -> None:
         """Read the log again as another dialect, with the dialect and rule files as they are now."""
-        dialects, rules = load_dialects(), load_rules()
+        if self._lines_only:
+            dialects, rules, format = Dialects({}, ()), Rules((), (), (), ()), None
+        else:
+            dialects, rules = load_dialects(), load_rules()
         self._steps = StepFinder(dialects, format)
         self._problems = ProblemFinder(rules, self._steps)
         self._scanner = Scanner(self.source, () if self._lines_only else (self._steps, self._problems))
-        self._faults = () if self._lines_only else tuple(map(Notice, (*dialects.faults, *rules.faults)))
+        self._faults = tuple(map(Notice, (*dialects.faults, *rules.faults)))
         self._caught_up_size: int | None = None
 
     def advance(self, seconds: float = math.inf) -> bool:

@@ -6,7 +6,7 @@ from array import array
 from typing import BinaryIO
 
 from viewer.source import SourceError
-from viewer.source.spool import private_file
+from viewer.source.spool import private_file, write_all
 
 _MEMORY_BYTES = 4 << 20
 
@@ -38,9 +38,7 @@ class Shelf:
                 weakref.finalize(self, self._file.close)
             try:
                 self._file.seek(self._file_ends[-1])
-                rest = memoryview(item)
-                while rest:
-                    rest = rest[self._file.write(rest) :]
+                write_all(self._file, item)
             except OSError as error:
                 raise SourceError(f"cannot write the index to the cache folder: {error.strerror}") from error
             self._file_ends.append(self._file_ends[-1] + len(item))

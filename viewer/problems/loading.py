@@ -85,11 +85,11 @@ def _read(table: Table, is_trusted: bool) -> Rules:
 def _rule(table: Table, is_trusted: bool) -> Rule:
     table.allow_only((*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role"))
     severity = _SEVERITIES[table.choice("severity", _SEVERITIES, "error")]
-    options: dict[str, Any] = {key: _pattern(table, key, is_trusted) for key in _PATTERN_KEYS if key in table}
+    options: dict[str, Any] = {key: table.pattern_text(key, is_trusted) for key in _PATTERN_KEYS if key in table}
     return Rule(
         table.require("name", str),
         _triggers(table) if severity or "triggers" in table else (),
-        _pattern(table, "pattern", is_trusted),
+        table.pattern_text("pattern", is_trusted),
         severity,
         Role(table.choice("role", list(Role), Role.DIAGNOSTIC)),
         indented=table.get("indented", bool, False),
@@ -103,10 +103,10 @@ def _ending(table: Table, is_trusted: bool) -> Ending:
     return Ending(
         table.require("name", str),
         _triggers(table),
-        _pattern(table, "pattern", is_trusted),
+        table.pattern_text("pattern", is_trusted),
         _VERDICTS[table.choice("result", _VERDICTS)],
         table.choice("scope", ("job", "tool"), "job") == "job",
-        _pattern(table, "unless", is_trusted) if "unless" in table else "",
+        table.pattern_text("unless", is_trusted) if "unless" in table else "",
     )
 
 
@@ -116,15 +116,11 @@ def _layout(table: Table, is_trusted: bool) -> Layout:
         raise table.error("pattern", "must have a group (?P<level>...)")
     return Layout(
         table.require("name", str),
-        _pattern(table, "pattern", is_trusted),
+        table.pattern_text("pattern", is_trusted),
         _triggers(table),
-        _pattern(table, "error", is_trusted),
-        _pattern(table, "warning", is_trusted) if "warning" in table else "",
+        table.pattern_text("error", is_trusted),
+        table.pattern_text("warning", is_trusted) if "warning" in table else "",
     )
-
-
-def _pattern(table: Table, key: str, is_trusted: bool) -> str:
-    return table.require(key, str) if is_trusted else table.pattern(key).pattern
 
 
 def _triggers(table: Table) -> tuple[str, ...]:

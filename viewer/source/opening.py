@@ -11,7 +11,7 @@ from viewer.source.compression import SIGNATURE_SIZE, ZIP, detect_compression
 from viewer.source.following import Alarm, FollowedSource, checked_options
 from viewer.source.positioned import open_shared
 from viewer.source.rotation import NameTracker
-from viewer.source.spool import private_file
+from viewer.source.spool import private_file, write_all
 from viewer.source.stored import StoredFile
 
 STANDARD_INPUT = "-"
@@ -42,9 +42,7 @@ def source_from_bytes(data: bytes, options: SourceOptions = _DETECT) -> Source:
     options = checked_options(name, options)
     file = private_file()
     try:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[file.write(rest) :]
+        write_all(file, data)
     except OSError as error:
         file.close()
         raise SourceError(f"cannot write a spool file: {error.strerror}") from error

@@ -30,6 +30,13 @@ def private_file() -> BinaryIO:
             raise SourceError(f"cannot create a spool file: {error.strerror}") from error
 
 
+def write_all(file: BinaryIO, data: bytes) -> None:
+    """An unbuffered file may take only a part at a time."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+
+
 class Spool(PositionedFile):
     """A private file that one thread writes while any thread reads."""
 

@@ -146,7 +146,7 @@ def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
 
 
 def _read_pattern(table: Table, key: str, is_trusted: bool) -> str:
-    return table.get(key, str, "") if is_trusted or key not in table else table.pattern(key).pattern
+    return table.pattern_text(key, is_trusted) if key in table else ""
 
 
 def _read_triggers(table: Table, is_trusted: bool) -> tuple[bytes, ...]:

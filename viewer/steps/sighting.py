@@ -13,6 +13,7 @@ from viewer.steps.dialect import USUAL_TITLE, Action, Marker
 from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS, read_duration, read_status, read_time
 from viewer.text.prefixes import body
+from viewer.text.units import shortened
 
 TITLE_LENGTH = 160
 _BLANKS_BEHIND = 3
@@ -99,9 +100,7 @@ def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: in
     title = marker.title.format_map(groups) or groups["key"]
     if marker.unescape:
         title = UNESCAPERS[marker.unescape](title)
-    title = " ".join(title.split())
-    if len(title) > TITLE_LENGTH:
-        title = title[: TITLE_LENGTH - 1] + "…"
+    title = shortened(" ".join(title.split()), TITLE_LENGTH)
     duration = groups["duration"] or (groups["duration_ms"] and groups["duration_ms"] + "ms")
     return Sighting(
         marker,

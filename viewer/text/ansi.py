@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from viewer.text.sequences import ESCAPE, REDRAW
+from viewer.text.visible import BACKSPACES
 
 Rgb = tuple[int, int, int]
 Colour = int | Rgb  # one of the 16 basic colours, which the theme defines, or an exact one
@@ -34,7 +35,6 @@ PLAIN = Style()
 
 _SGR = re.compile(rb"(?:\x1b|\^\[)\[([0-9;:]{0,200})m(?!ha:)")
 _LINK = re.compile(rb"\x1b\]8;[^;]*;([^\x07\x1b]*)")
-_BACKSPACES = re.compile("(\x08+)")
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
 _EXTENDED = {38: "foreground", 48: "background", 58: None}  # 58 colours the underline: read, and not used
 _ARGUMENT_COUNTS = {5: 1, 2: 3}
@@ -68,7 +68,7 @@ def style_runs(raw_line: bytes, style: Style = PLAIN) -> list[Run]:
     offset = column = 0
     for piece, piece_style in pieces:
         start, offset = max(offset, frame_start), offset + len(piece)
-        for text in _BACKSPACES.split(decoder.decode(plain[start:offset])):
+        for text in BACKSPACES.split(decoder.decode(plain[start:offset])):
             if text.startswith("\x08"):
                 column = max(0, column - len(text))
             elif text:

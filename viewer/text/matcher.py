@@ -22,9 +22,9 @@ def literal(text: bytes) -> bytes:
 class Matcher:
     """Many byte expressions, searched in one pass with the GIL released. `^` and `$` match at each line."""
 
-    def __init__(self, expressions: Sequence[bytes], flags: int = 0, *, is_kept: bool = False) -> None:
+    def __init__(self, expressions: Sequence[bytes], *, is_kept: bool = False) -> None:
         """With `is_kept`, the compiled form is stored for later runs: hundreds of literals take 0.3 s to compile."""
-        self._database = (_kept_database if is_kept else _compile)(expressions, flags)
+        self._database = (_kept_database if is_kept else _compile)(expressions)
         self._threads = threading.local()
 
     def hits(self, data: bytes) -> list[tuple[int, int]]:
@@ -49,10 +49,7 @@ class Matcher:
         return None
 
     def occurs_in(self, data: bytes) -> bool:
-        with contextlib.suppress(hyperscan.ScanTerminated):
-            self._database.scan(data, lambda *_: True, scratch=self._scratch())
-            return False
-        return True
+        return self.ends(data, most=0) is None
 
     def _scratch(self) -> hyperscan.Scratch:
         scratch: hyperscan.Scratch | None = getattr(self._threads, "scratch", None)
@@ -61,24 +58,24 @@ class Matcher:
         return scratch
 
 
-def _compile(expressions: Sequence[bytes], flags: int) -> hyperscan.Database:
+def _compile(expressions: Sequence[bytes]) -> hyperscan.Database:
     database = hyperscan.Database()
     try:
         database.compile(
-            expressions=list(expressions), ids=list(range(len(expressions))), flags=flags | hyperscan.HS_FLAG_MULTILINE
+            expressions=list(expressions), ids=list(range(len(expressions))), flags=hyperscan.HS_FLAG_MULTILINE
         )
     except hyperscan.error as error:
         raise ExpressionError(str(error)) from error
     return database
 
 
-def _kept_database(expressions: Sequence[bytes], flags: int) -> hyperscan.Database:
+def _kept_database(expressions: Sequence[bytes]) -> hyperscan.Database:
     version = hyperscan.__version__  # type: ignore[attr-defined]  # its stubs leave it out
-    recipe = repr((version, flags, list(expressions))).encode()
-    stored = cached(recipe, lambda: bytes(hyperscan.dumpb(_compile(expressions, flags))))
+    recipe = repr((version, list(expressions))).encode()
+    stored = cached(recipe, lambda: bytes(hyperscan.dumpb(_compile(expressions))))
     try:
         database = hyperscan.loadb(stored, hyperscan.HS_MODE_BLOCK)
         hyperscan.Scratch(database)
     except hyperscan.error:  # it was compiled for another processor, as happens with a shared home folder
-        return _compile(expressions, flags)
+        return _compile(expressions)
     return database

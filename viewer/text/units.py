@@ -1,4 +1,4 @@
-"""Durations and sizes, worded the same way in the window and on the command line."""
+"""Durations, sizes and cut-off text, worded the same way in the window and on the command line."""
 
 
 def format_duration(seconds: float) -> str:
@@ -22,3 +22,7 @@ def format_size(size: int) -> str:
 
 def count_of(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

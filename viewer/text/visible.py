@@ -4,7 +4,7 @@ import re
 
 from viewer.text.escapes import needs_cleaning, strip_escapes
 
-_BACKSPACES = re.compile("(\x08+)")
+BACKSPACES = re.compile("(\x08+)")
 
 
 def decode(text: bytes) -> str:
@@ -58,7 +58,7 @@ def apply_backspaces(text: str) -> str:
     """A backspace moves left without erasing, and what follows it overwrites."""
     cells: list[str] = []
     cursor = 0
-    for piece in _BACKSPACES.split(text):
+    for piece in BACKSPACES.split(text):
         if piece.startswith("\x08"):
             cursor = max(0, cursor - len(piece))
         else:

@@ -86,16 +86,14 @@ class LogReader(Worker):
     def _current_log(self) -> Log:
         request = self._request
         (origin,) = request
-        if self._log is None or (request is not self._served and origin.is_stored_file):
-            self._served = request
+        is_new, self._served = request is not self._served, request
+        if self._log is None or (is_new and origin.is_stored_file):
             reopened = Log(origin.open(), origin.format)
             self._finish()
             self._log, self._is_watching = reopened, False
-        elif request is not self._served:  # a pipe, or a file that has gone, can be had only from its source
-            self._served = request
+        elif is_new:  # a pipe, or a file that has gone, can be had only from its source
             self._log.source.reconfigure(origin.options)
             self._log.set_format(origin.format)
-        self._served = request
         return self._log
 
     def _reading(self, log: Log) -> Reading:

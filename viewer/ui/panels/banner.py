@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
 from viewer.log import Snapshot
 from viewer.problems import Diagnosis, Severity, Verdict
 from viewer.steps import Status
-from viewer.text.units import count_of, format_duration
+from viewer.text.units import count_of, format_duration, shortened
 from viewer.ui.icons import status_icon
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row
-from viewer.ui.panels.wording import gist_first, shortened
+from viewer.ui.panels.wording import gist_first
 from viewer.ui.theme import Theme
 
 _ICON_SIZE = 24

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
+from viewer.text.units import shortened
 from viewer.ui.filter_state import Term
 from viewer.ui.panels.widgets import in_row, menu_text, plain_tooltip, tool_button
-from viewer.ui.panels.wording import shortened
 
 _CHIP_LENGTH = 28
 

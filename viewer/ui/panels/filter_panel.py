@@ -8,12 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QSpinBox, QToolButton, QWidget
 
 from viewer.problems import Problems, Severity
+from viewer.text.units import shortened
 from viewer.ui.filter_state import FilterState, Term
 from viewer.ui.icons import icon, severity_icon
 from viewer.ui.panels.chips import Chips
 from viewer.ui.panels.pattern_input import PatternInput
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, menu_text, plain_label, tool_button
-from viewer.ui.panels.wording import shortened
 from viewer.ui.theme import Theme
 
 _MOST_CONTEXT = 9999

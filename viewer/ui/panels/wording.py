@@ -1,4 +1,4 @@
-"""Fit log text into the little room that a list or a button has."""
+"""Fit a problem's text into the little room that a list or the banner has."""
 
 import re
 
@@ -7,10 +7,6 @@ _LEAD = re.compile(
     r"^##\[\w+\]|^\[?(?:ERROR|FATAL|SEVERE|WARN(?:ING)?)\]? +(?:\[[^\]]*\] +)?(?:\w+(?:\.[\w$]+)+ +[-:] )?(?=\S)"
 )
 _FOLDERS = re.compile(r"(?<![^\s'\"‘`(\[])(?:[A-Za-z]:)?[\\/]?(?:[\w.@+~-]+[\\/]){2,}(?=[\w.+-]+[:(])")
-
-
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def gist_first(text: str) -> str:
