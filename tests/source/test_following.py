@@ -7,9 +7,11 @@ import threading
 import pytest
 from watchdog.observers.api import BaseObserver
 
+from tests.holdings import open_descriptors
 from tests.source.reader import PATIENCE_SECONDS, append, numbered_lines
 from viewer.index import Limits, Scanner
 from viewer.source import SourceOptions, rotation
+from viewer.source.watching import Watcher
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
 
@@ -182,6 +184,27 @@ def test_an_append_wakes_the_watcher(write_log, follow):
     woken = watch(follow(path))
     append(path, b"two\n")
     assert woken.wait(PATIENCE_SECONDS)
+
+
+def test_closing_one_log_leaves_its_neighbour_watched(write_log, follow):
+    first, second = follow(write_log("one\n", "first.log")), follow(path := write_log("one\n", "second.log"))
+    watch(first)
+    woken = watch(second)
+    first.source.close()
+    append(path, b"two\n")
+    assert woken.wait(PATIENCE_SECONDS)
+
+
+def test_a_watch_that_ends_at_once_leaves_nothing_behind(write_log):
+    path = write_log("one\n")
+
+    def holdings_after(count):
+        for _ in range(count):
+            Watcher(path, lambda: None).close()
+        return open_descriptors(), threading.active_count()
+
+    holdings_after(1)
+    assert holdings_after(0) == holdings_after(300)
 
 
 def test_following_goes_on_where_the_system_has_no_watches_left(write_log, follow, monkeypatch):

@@ -1,5 +1,6 @@
 import gc
 import zipfile
+from collections import Counter
 
 import psutil
 import pytest
@@ -7,8 +8,10 @@ from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+from tests.holdings import open_descriptors
 from tests.ui.window.user import DEMO, append, rows_of
 from viewer.log import Log, Snapshot
+from viewer.source.watching import Watcher
 from viewer.ui.system_check import explain_import_error
 from viewer.ui.tab.log_tab import LogTab
 
@@ -119,7 +122,7 @@ def test_a_fault_in_one_tabs_thread_is_shown_and_spares_the_others(start, write_
     assert user.bench.status.problem.text().startswith("Error ")
 
 
-def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log):
+def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log, qtbot):
     user, process, path = start(), psutil.Process(), write_log("::group::a\na.c:1:1: error: no\n")
 
     def cycle(count):
@@ -130,15 +133,21 @@ def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def holdings():
-        gc.collect()
-        alive = sum(isinstance(each, LogTab | Log | Snapshot) for each in gc.get_objects())
-        descriptors = process.num_handles() if psutil.WINDOWS else process.num_fds()
-        return process.num_threads(), descriptors, alive, len(QApplication.allWidgets())
+        return Counter(
+            descriptors=open_descriptors(),
+            threads=process.num_threads(),
+            objects=sum(isinstance(each, LogTab | Log | Snapshot) for each in gc.get_objects()),
+            widgets=len(QApplication.allWidgets()),
+        )
 
+    def holds_no_more():
+        assert not holdings() - before
+
+    Watcher(path, lambda: None).close()  # the first watch starts an observer that all later ones share
     cycle(3)
     before = holdings()
     cycle(200)
-    user.wait_for(lambda: all(now <= then for now, then in zip(holdings(), before, strict=True)))
+    qtbot.waitUntil(holds_no_more, timeout=20_000)
 
 
 @pytest.mark.parametrize(
