@@ -15,7 +15,7 @@ from viewer.steps import Dialects, StepFinder, StepTree, load_dialects
 # A file counts as still being written for this long after it was last seen to grow.
 GROWING_SECONDS = 60.0
 # Between slices the scan drops the triggers of an analysis that has met its limit.
-_READ_SECONDS = 0.5
+_READ_SECONDS = 2.0
 _FAR_BYTES = 16 << 20
 _TAIL_BYTES = 512 << 10
 
@@ -61,11 +61,14 @@ class Snapshot(NamedTuple):
 class Log:
     """Synchronous, and for one thread. Call `read` for all there is, or `advance` to go bit by bit."""
 
-    def __init__(self, source: Source, format: str | None = None, *, lines_only: bool = False) -> None:
+    def __init__(
+        self, source: Source, format: str | None = None, *, lines_only: bool = False, may_fork: bool = False
+    ) -> None:
         """Take over `source`. `format` names a dialect, in place of detecting one. `lines_only` saves the time of
-        looking for steps and problems."""
+        looking for steps and problems. `may_fork` lets a large log be read by copies of this process, on Linux."""
         self.source = source
         self._lines_only = lines_only
+        self._may_fork = may_fork
         try:
             self.set_format(format)
         except BaseException:
@@ -99,7 +102,8 @@ class Log:
             dialects, rules = load_dialects(), load_rules()
         self._steps = StepFinder(dialects, format)
         self._problems = ProblemFinder(rules, self._steps)
-        self._scanner = Scanner(self.source, () if self._lines_only else (self._steps, self._problems))
+        analyses = () if self._lines_only else (self._steps, self._problems)
+        self._scanner = Scanner(self.source, analyses, may_fork=self._may_fork)
         self._faults = tuple(map(Notice, (*dialects.faults, *rules.faults)))
         self._caught_up_size: int | None = None
 

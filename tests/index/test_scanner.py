@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.growing import GrowingSource, scan_in_pieces
-from viewer.index import Limits, Lines, Scanner, Span
+from viewer.index import Limits, Lines, Scanner, Span, Trigger
 from viewer.index.lines import BlockCache
 from viewer.index.spans import SpanTable
 from viewer.text.visible import visible_text
@@ -26,7 +26,7 @@ def naive_lines(data):
 class Marks:
     """Notes each line that holds `mark`, with its neighbours."""
 
-    triggers = (b"mark",)
+    triggers = (Trigger(b"mark"),)
 
     def begin(self, head):
         self.found, self.committed = [], 0
@@ -34,10 +34,15 @@ class Marks:
     def prepare(self, block):
         return None
 
-    def read(self, block, candidates, prepared):
-        for candidate in candidates:
-            before, after = (list(islice(look(candidate), 2)) for look in (block.texts_before, block.texts_after))
-            self.found.append((block.first_line + candidate.row, block.text(candidate), before, after))
+    def examine(self, block, candidates, prepared):
+        looks = block.texts_before, block.texts_after
+        return [(each.row, block.text(each), *(list(islice(look(each), 2)) for look in looks)) for each in candidates]
+
+    def holds(self, first_line, findings):
+        return True
+
+    def take(self, first_line, findings):
+        self.found += [(first_line + row, *rest) for row, *rest in findings]
 
     def commit(self):
         self.committed = len(self.found)

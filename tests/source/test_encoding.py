@@ -5,7 +5,7 @@ import pytest
 
 from tests.source.reader import append, numbered_lines, read_bytes
 from tests.source.samples import CHINESE, FRENCH, GREEK, JAPANESE, KOREAN, POLISH, RUSSIAN
-from viewer.index import index_source
+from viewer.index import Scanner
 from viewer.log import Log
 from viewer.source import ENCODINGS, BinaryFileError, SourceError, SourceOptions
 from viewer.source.layout import HEAD_SIZE
@@ -13,8 +13,16 @@ from viewer.source.layout import HEAD_SIZE
 TEXT = "##[group]Run make\nbrew.c:3:7: error: café 茶 🍵\r\n\nlast line"
 
 
+def indexed(source):
+    while source.poll().pending is not None:
+        pass
+    scanner = Scanner(source)
+    scanner.advance()
+    return scanner.lines
+
+
 def visible(reader):
-    return list(index_source(reader.source).texts())
+    return list(indexed(reader.source).texts())
 
 
 @pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "BOM"])
@@ -162,12 +170,12 @@ def test_a_refused_file_can_be_opened_anyway(write_log, follow):
 
 def test_text_after_40_megabytes_of_nul_is_reached(write_log, follow):
     reader = follow(write_log(bytes(40_000_000) + b"hi"))
-    lines = index_source(reader.source)
+    lines = indexed(reader.source)
     assert len(lines) == 1
     assert "".join(lines.pieces(0, lines.width(0) - 2)) == "hi"
 
 
 def test_one_line_of_three_megabytes_can_be_read_to_its_end(write_log, follow):
-    lines = index_source(follow(write_log("word " * 600_000 + "end")).source)
+    lines = indexed(follow(write_log("word " * 600_000 + "end")).source)
     assert (len(lines), lines.width(0)) == (1, 3_000_003)
     assert "".join(lines.pieces(0, 3_000_000)) == "end"

@@ -13,7 +13,9 @@ def source_options(options: Options) -> SourceOptions:
 
 
 def open_log(path: str, options: Options, lines_only: bool = False) -> Log:
-    return Log(open_source(path, source_options(options)), options.format, lines_only=lines_only)
+    return Log(
+        open_source(path, source_options(options)), options.format, lines_only=lines_only, may_fork=not lines_only
+    )
 
 
 class Notices:

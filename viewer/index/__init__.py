@@ -3,8 +3,9 @@
 from viewer.index.analysis import Analysis
 from viewer.index.block import Block, Candidate
 from viewer.index.lines import Lines
-from viewer.index.scanner import Scanner, index_source
+from viewer.index.scanner import Scanner
 from viewer.index.shelf import Shelf
 from viewer.index.spans import Limits, Span
+from viewer.index.triggers import Trigger
 
-__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Scanner", "Shelf", "Span", "index_source"]
+__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Scanner", "Shelf", "Span", "Trigger"]

@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 from viewer.index.block import Block, Candidate
+from viewer.index.triggers import Trigger
 
 
 class Analysis(Protocol):
@@ -12,14 +13,21 @@ class Analysis(Protocol):
         """Forget everything and get ready for a log whose first plain lines are `head`."""
 
     @property
-    def triggers(self) -> tuple[bytes, ...]:
-        """Hyperscan expressions, best long literals, that pick the plain lines worth a look. They may be dropped
-        later, as when a limit is reached, but not reordered."""
+    def triggers(self) -> tuple[Trigger, ...]:
+        """What picks the plain lines worth a look, each once. They may be dropped later, as when a limit is reached,
+        but not reordered."""
 
     def prepare(self, block: Block) -> Any:
-        """Do dense work that needs no state. Runs on any thread, in any order, before `first_line` is known."""
+        """Do dense work that needs no state. Runs on any thread, in any order."""
 
-    def read(self, block: Block, candidates: list[Candidate], prepared: Any) -> None:
+    def examine(self, block: Block, candidates: list[Candidate], prepared: Any) -> Any:
+        """What a block holds, with lines counted from its first. Changes nothing. Where the block's `first_line` is
+        not known, this runs ahead of its turn, in another process, and the findings are pickled."""
+
+    def holds(self, first_line: int, findings: Any) -> bool:
+        """Whether findings that were made ahead of their turn still hold, now that it has come."""
+
+    def take(self, first_line: int, findings: Any) -> None:
         """Take in the next block."""
 
     def commit(self) -> None:

@@ -22,10 +22,10 @@ _RUN_BYTES = 800
 class Candidate(NamedTuple):
     """A line on which triggers fired."""
 
-    row: int  # within the block: its line is `block.first_line + row`
+    row: int  # its line, counted from the block's first
     start: int  # in `block.plain`
     end: int  # before the LF
-    triggers: list[int]  # places in the analysis's own `triggers`, each once
+    triggers: tuple[int, ...]  # places in the analysis's own `triggers`, each once
 
 
 class Block:
@@ -38,9 +38,10 @@ class Block:
         self.is_clean = not needs_cleaning(raw)
         self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
         self.is_ascii = not raw or int(np.frombuffer(raw, np.uint8).max()) < 0x80
-        self._ranks = NewlineRanks(self.plain)
-        self.line_count = self._ranks.newlines + (not raw.endswith(b"\n"))
-        self.first_line = 0  # set before `Analysis.read`
+        ranks = NewlineRanks(self.plain)
+        self.row_at = ranks.line_at
+        self.line_count = ranks.newlines + (not raw.endswith(b"\n"))
+        self.first_line: int | None = None  # known once every block before it has been taken
         self.saw_end = False  # someone looked ahead as far as the log goes, so this block may yet read differently
         self._source = source
         self._giant_bytes = giant_bytes
@@ -53,9 +54,6 @@ class Block:
         if self._bounds is None:
             self._bounds = line_bounds(self.plain if self.raw.endswith(b"\n") else self.plain + b"\n")
         return self._bounds
-
-    def rows_at(self, positions: Positions) -> Positions:
-        return self._ranks.lines_at(positions)
 
     def text(self, candidate: Candidate) -> str:
         """The start of the line's visible text."""

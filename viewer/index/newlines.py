@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Positions = NDArray[np.int64]
 
 _SCRATCH_BYTES = 2 << 20
+_STRETCH_BYTES = 1024
 _threads = threading.local()
 
 
@@ -33,18 +34,20 @@ def line_bounds(text: bytes) -> Positions:
 
 
 class NewlineRanks:
-    """Turns positions into line numbers, at a quarter of the cost of listing where every line starts."""
+    """Turns positions into line numbers, at a sixth of the cost of listing where every line starts."""
 
     def __init__(self, text: bytes) -> None:
-        bits = np.packbits(_is_newline(text), bitorder="little")
-        self._words = np.zeros(len(text) // 64 + 1, "<u8")
-        self._words.view(np.uint8)[: len(bits)] = bits
-        self._counts = np.bitwise_count(self._words)
-        self.newlines = int(self._counts.sum(dtype=np.uint32))
+        self._text = text
+        whole = len(text) - len(text) % _STRETCH_BYTES
+        # Added up eight at a time, as the bytes of a word. No byte can overflow within a stretch.
+        words = _is_newline(text)[:whole].view(np.uint64).reshape(-1, _STRETCH_BYTES // 8)
+        self._counts = np.einsum("ij->i", words).view(np.uint8)
+        self._before: list[int] | None = None
+        self.newlines = int(self._counts.sum(dtype=np.uint32)) + text.count(b"\n", whole)
 
-    def lines_at(self, positions: Positions) -> Positions:
-        """How many line ends come before each position."""
-        words = positions >> 6
-        from_position_on = self._words[words] >> (positions & 63).astype(np.uint64)
-        lines: Positions = np.cumsum(self._counts, dtype=np.int64)[words] - np.bitwise_count(from_position_on)
-        return lines
+    def line_at(self, position: int) -> int:
+        """How many line ends come before a position."""
+        if self._before is None:
+            self._before = [0, *self._counts.cumsum()[7::8].tolist()]
+        stretch = position // _STRETCH_BYTES
+        return self._before[stretch] + self._text.count(b"\n", stretch * _STRETCH_BYTES, position)

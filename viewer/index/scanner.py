@@ -4,39 +4,39 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import count
-from typing import Any, NamedTuple
+from itertools import chain, count, islice
 
 from viewer.index.analysis import Analysis
-from viewer.index.block import SLICE_BYTES, Block
+from viewer.index.block import SLICE_BYTES
 from viewer.index.cutting import block_end
+from viewer.index.examiner import Examined, Examiner
+from viewer.index.forks import fork_count, map_in_forks
 from viewer.index.giant import GiantLine
 from viewer.index.lines import BlockCache, Lines
 from viewer.index.spans import Limits, Span, SpanTable
-from viewer.index.triggers import Hits, Triggers, compile_triggers
 from viewer.index.workers import map_in_order
 from viewer.source import Source
 from viewer.text.escapes import strip_escapes
 from viewer.text.visible import decode
 
 _GIANT_BYTES_AT_ONCE = 16 << 20
+_BLOCKS_WORTH_FORKING = 16
 _USUAL_LIMITS = Limits()
 _generations = count()
-
-
-class _Prepared(NamedTuple):
-    block: Block
-    triggers: Triggers
-    hits: Hits
-    extras: list[Any]
 
 
 class Scanner:
     """For one thread. Blocks are *settled* once nothing that is appended can change them; the rest is the tail."""
 
     def __init__(
-        self, source: Source, analyses: Sequence[Analysis] = (), limits: Limits = _USUAL_LIMITS, start: int = 0
+        self,
+        source: Source,
+        analyses: Sequence[Analysis] = (),
+        limits: Limits = _USUAL_LIMITS,
+        start: int = 0,
+        may_fork: bool = False,
     ) -> None:
+        self._may_fork = may_fork
         self._source = source
         self._analyses = analyses
         self._limits = limits
@@ -95,18 +95,28 @@ class Scanner:
 
     def _scan_blocks(self, size: int, deadline: float) -> None:
         """Scan up to the end, the deadline or a giant line."""
-        triggers = self._triggers()
-
-        def prepare(bounds: tuple[int, int]) -> _Prepared:
-            return self._prepare(*bounds, self._source.read(*bounds), triggers)
-
-        with closing(map_in_order(prepare, self._plan(size, deadline))) as blocks:
+        examiner = self._examiner()
+        if self._may_fork and (forks := fork_count()):
+            self._scan_ahead(examiner, forks, size, deadline)
+        with closing(map_in_order(examiner.prepare, self._plan(size, deadline))) as blocks:
             for prepared in blocks:
-                block = prepared.block
-                span = Span(
-                    block.offset, block.size, self._line_count, block.line_count, block.is_clean, block.is_ascii
-                )
-                self._take(prepared, span, may_settle=span.end < size)
+                self._take(examiner.examine(prepared, self._line_count), size)
+
+    def _scan_ahead(self, examiner: Examiner, forks: int, size: int, deadline: float) -> None:
+        """Have other processes examine blocks ahead of their turn, for as far as they get."""
+        plan = self._plan(size, math.inf)
+        first_blocks = list(islice(plan, _BLOCKS_WORTH_FORKING))
+        if len(first_blocks) < _BLOCKS_WORTH_FORKING:
+            return
+        with closing(map_in_forks(examiner.examine_ahead, chain(first_blocks, plan), forks)) as blocks:
+            for examined in blocks:
+                if examined.offset != self._end:  # the file has changed under them
+                    return
+                if not examiner.holds(examined, self._line_count):
+                    examined = examiner.examine(examiner.prepare((examined.offset, examined.size)), self._line_count)
+                self._take(examined, size)
+                if self._may_pause(deadline):
+                    return
 
     def _plan(self, size: int, deadline: float) -> Iterator[tuple[int, int]]:
         offset = self._end
@@ -125,27 +135,22 @@ class Scanner:
         while not giant.is_finished and giant.end < size and time.monotonic() < deadline:
             giant.read_on(size, _GIANT_BYTES_AT_ONCE)
         start = self._source.read(giant.offset, min(self._limits.fragment_bytes, self._limits.giant_bytes))
-        length = giant.end - giant.offset
-        prepared = self._prepare(giant.offset, length, start.partition(b"\n")[0] + b"\n", self._triggers())
+        length, examiner = giant.end - giant.offset, self._examiner()
+        prepared = examiner.prepare((giant.offset, length), stand_in=start.partition(b"\n")[0] + b"\n")
         span = Span(giant.offset, length, self._line_count, 1, False, False, giant.fragments)
-        self._take(prepared, span, may_settle=giant.is_finished)
+        self._add(span, examiner.examine(prepared, self._line_count), may_settle=giant.is_finished)
         return giant.is_finished
 
-    def _triggers(self) -> Triggers:
-        return compile_triggers(tuple(analysis.triggers for analysis in self._analyses))
+    def _examiner(self) -> Examiner:
+        return Examiner(self._source, self._analyses, self._limits.giant_bytes)
 
-    def _prepare(self, offset: int, size: int, raw: bytes, triggers: Triggers) -> _Prepared:
-        block = Block(self._source, offset, size, raw, self._limits.giant_bytes)
-        return _Prepared(
-            block, triggers, triggers.hits(block), [analysis.prepare(block) for analysis in self._analyses]
-        )
+    def _take(self, block: Examined, size: int) -> None:
+        span = Span(block.offset, block.size, self._line_count, block.line_count, block.is_clean, block.is_ascii)
+        self._add(span, block, may_settle=span.end < size)
 
-    def _take(self, prepared: _Prepared, span: Span, may_settle: bool) -> None:
-        block = prepared.block
-        block.first_line = span.first_line
-        found = prepared.triggers.candidates(block, prepared.hits)
-        for analysis, candidates, extra in zip(self._analyses, found, prepared.extras, strict=True):
-            analysis.read(block, candidates, extra)
+    def _add(self, span: Span, block: Examined, may_settle: bool) -> None:
+        for analysis, findings in zip(self._analyses, block.findings, strict=True):
+            analysis.take(span.first_line, findings)
         self._end, self._line_count = span.end, span.stop_line
         if may_settle and not self._tail and not block.saw_end and self._head_size == self._limits.head_bytes:
             self._table.append(span)
@@ -153,12 +158,3 @@ class Scanner:
                 analysis.commit()
         else:
             self._tail.append(span)
-
-
-def index_source(source: Source, analyses: Sequence[Analysis] = (), limits: Limits = _USUAL_LIMITS) -> Lines:
-    """Scan all that a source holds now."""
-    while source.poll().pending is not None:
-        pass
-    scanner = Scanner(source, analyses, limits)
-    scanner.advance()
-    return scanner.lines

@@ -1,58 +1,92 @@
 """One Hyperscan pass over a block finds the candidate lines of every analysis."""
 
 from array import array
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from viewer.index.block import Block, Candidate
-from viewer.text.matcher import Matcher
+from viewer.text.matcher import Matcher, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
 
+# The end of each match and the number of its stem, in turn. Packed, as several blocks wait and every line may be a hit.
+Hits = Sequence[int]
 
-class Hits(NamedTuple):
-    """Packed, as several blocks wait their turn and every line of them may be a hit."""
 
-    ends: Sequence[int]
-    triggers: Sequence[int]
-    rows: Sequence[int]
+class Trigger(NamedTuple):
+    """What a line must hold to be worth a look: best a long literal, or else a Hyperscan expression."""
+
+    text: bytes
+    is_expression: bool = False
 
 
 class Triggers:
-    def __init__(self, by_analysis: tuple[tuple[bytes, ...], ...]) -> None:
+    """Hyperscan is given only the *stems*: the triggers that hold no other. With `error:` among them, `fatal error: `
+    would slow the scan and call Python a second time, so it is looked for on the lines of its stem instead."""
+
+    def __init__(self, by_analysis: tuple[tuple[Trigger, ...], ...]) -> None:
         self._analysis_count = len(by_analysis)
-        self._owners = [(owner, own) for owner, group in enumerate(by_analysis) for own in range(len(group))]
-        expressions = [expression for group in by_analysis for expression in group]
+        families = _families(list(dict.fromkeys(chain.from_iterable(by_analysis))))
+        self._families = list(families.items())
+        places = [{trigger: place for place, trigger in enumerate(group)} for group in by_analysis]
+        self._places_of = lru_cache(1024)(partial(_places_of, places))
+        expressions = [stem.text if stem.is_expression else literal(stem.text) for stem in families]
         self._matcher = Matcher(expressions, is_kept=len(expressions) >= _WORTH_KEEPING) if expressions else None
 
-    def hits(self, block: Block, searched: bytes | None = None) -> Hits:
-        """`searched` stands in for the block's plain text, with the lines of no interest blanked out."""
-        hits = self._matcher.hits(searched or block.plain) if self._matcher else []
-        hits.sort()
-        ends = [after for after, _ in hits]
-        rows = block.rows_at(np.array(ends, np.int64) - 1).tolist() if hits else []
-        return Hits(array("i", ends), array("i", [number for _, number in hits]), array("i", rows))
+    def hits(self, text: bytes) -> Hits:
+        return array("i", chain.from_iterable(sorted(self._matcher.hits(text)))) if self._matcher else ()
 
     def candidates(self, block: Block, hits: Hits) -> list[list[Candidate]]:
-        """For each analysis, its candidates in order. A match belongs to the line of its last byte."""
+        """For each analysis, its candidates in order."""
         found: list[list[Candidate]] = [[] for _ in range(self._analysis_count)]
         plain = block.plain
-        start, end = 0, -1
-        for after, number, row in zip(*hits, strict=True):
-            if after - 1 > end:
-                start = plain.rfind(b"\n", 0, after - 1) + 1
-                end = plain.find(b"\n", after - 1)
-                end = len(plain) if end < 0 else end
-            owner, own = self._owners[number]
-            candidates = found[owner]
-            if not candidates or candidates[-1].row != row:
-                candidates.append(Candidate(row, start, end, [own]))
-            elif own not in candidates[-1].triggers:
-                candidates[-1].triggers.append(own)
+        for start, end, stems in _lines_hit(plain, hits):
+            line, row, fired = plain[start : end + 1], block.row_at(start), []
+            for number in stems:
+                stem, longer_ones = self._families[number]
+                fired.append(stem)
+                for trigger in longer_ones:
+                    if line.find(trigger.text) >= 0:
+                        fired.append(trigger)
+            for owner, places in self._places_of(tuple(fired)):
+                found[owner].append(Candidate(row, start, end, places))
         return found
+
+
+def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
+    """Each stem, with the triggers that hold it."""
+    plain = [trigger for trigger in triggers if not trigger.is_expression and b"\n" not in trigger.text[:-1]]
+    all_texts = b"\n".join(trigger.text for trigger in plain)
+    unclaimed = dict.fromkeys(sorted(plain, key=lambda trigger: -len(trigger.text)))
+    families: dict[Trigger, list[Trigger]] = {trigger: [] for trigger in triggers if trigger not in unclaimed}
+    while unclaimed:
+        stem = unclaimed.popitem()[0]
+        is_in_others = all_texts.count(stem.text) > 1
+        families[stem] = [trigger for trigger in unclaimed if trigger.text.find(stem.text) >= 0] if is_in_others else []
+        for trigger in families[stem]:
+            del unclaimed[trigger]
+    return families
+
+
+def _lines_hit(plain: bytes, hits: Hits) -> Iterator[tuple[int, int, set[int]]]:
+    """The start, the end and the stems of each line. A match belongs to the line of its last byte."""
+    start, end, stems = 0, -1, set[int]()
+    for after, stem in zip(hits[::2], hits[1::2], strict=True):
+        if after - 1 > end:
+            if stems:
+                yield start, end, stems
+            start, end, stems = plain.rfind(b"\n", 0, after - 1) + 1, plain.find(b"\n", after - 1), set()
+            end = len(plain) if end < 0 else end
+        stems.add(stem)
+    if stems:
+        yield start, end, stems
+
+
+def _places_of(places: list[dict[Trigger, int]], fired: tuple[Trigger, ...]) -> list[tuple[int, tuple[int, ...]]]:
+    by_analysis = (tuple(own[trigger] for trigger in fired if trigger in own) for own in places)
+    return [(owner, own) for owner, own in enumerate(by_analysis) if own]
 
 
 compile_triggers = lru_cache(maxsize=16)(Triggers)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.index import Block, Candidate
+from viewer.index import Block, Candidate, Trigger
 from viewer.index.triggers import compile_triggers
 from viewer.problems.pages import COLUMNS, END_LINE, FIRST_LINE, LINE, NO_RULE, RULE, SEVERITY, Rows
 from viewer.problems.records import HARMLESS, UNREAD, Records
@@ -17,26 +17,26 @@ class SortedBlock(NamedTuple):
     candidates: list[Candidate]  # all else that may be a problem
 
 
-def sort_block(block: Block, records: Records, triggers: tuple[bytes, ...]) -> SortedBlock:
+def sort_block(block: Block, records: Records, triggers: tuple[Trigger, ...]) -> SortedBlock:
     levels = records.levels(block)
     is_unread = levels == UNREAD
     is_problem = levels > HARMLESS
     may_continue = np.append(is_unread[1:], True)
     rows = np.flatnonzero(is_problem & ~may_continue)
     candidates = _candidates_among(block, is_unread, triggers) + [
-        Candidate(row, int(block.bounds[row]), int(block.bounds[row + 1]) - 1, [])
+        Candidate(row, int(block.bounds[row]), int(block.bounds[row + 1]) - 1, ())
         for row in np.flatnonzero(is_problem & may_continue).tolist()
     ]
     return SortedBlock(rows, levels[rows], sorted(candidates))
 
 
-def merge_rows(block: Block, single: SortedBlock, read: Rows, claimed_before: int) -> Rows:
+def merge_rows(single: SortedBlock, read: Rows, claimed_before: int) -> Rows:
     """The one-line problems and those that were `read`, in order, less any inside another's range."""
     rows = np.empty((len(single.rows), COLUMNS), np.int64)
-    rows[:, :SEVERITY] = (single.rows + block.first_line)[:, None]
+    rows[:, :SEVERITY] = single.rows[:, None]
     rows[:, SEVERITY] = single.levels
     rows[:, RULE] = NO_RULE
-    if not len(read) and claimed_before < block.first_line:
+    if not len(read) and claimed_before < 0:
         return rows
     places = read[:, FIRST_LINE].searchsorted(rows[:, LINE], "right")
     is_free = rows[:, LINE] > np.append(claimed_before, read[:, END_LINE])[places]
@@ -44,7 +44,7 @@ def merge_rows(block: Block, single: SortedBlock, read: Rows, claimed_before: in
     return merged[merged[:, LINE].argsort(kind="stable")]
 
 
-def _candidates_among(block: Block, is_wanted: NDArray[np.bool_], triggers: tuple[bytes, ...]) -> list[Candidate]:
+def _candidates_among(block: Block, is_wanted: NDArray[np.bool_], triggers: tuple[Trigger, ...]) -> list[Candidate]:
     if not is_wanted.any():
         return []
     text = block.plain
@@ -52,4 +52,4 @@ def _candidates_among(block: Block, is_wanted: NDArray[np.bool_], triggers: tupl
         is_kept = np.repeat(is_wanted, np.diff(block.bounds))[: len(text)]
         text = (np.frombuffer(text, np.uint8) * is_kept).tobytes()
     compiled = compile_triggers((triggers,))
-    return compiled.candidates(block, compiled.hits(block, text))[0]
+    return compiled.candidates(block, compiled.hits(text))[0]

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from viewer.problems.rule import Rule, Stated, compiled
+from viewer.problems.rule import Rule, Stated
+from viewer.text.patterns import compiled
 
 _MOST_BLANK_LINES = 3  # in a row, inside one problem
 _MOST_LINES_BEFORE = 20

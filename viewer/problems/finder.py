@@ -1,12 +1,13 @@
 """Ride along with the scanning pass and collect its problems."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from viewer.index import Block, Candidate, Lines
+from viewer.index import Block, Candidate, Lines, Trigger
 from viewer.problems.dense import SortedBlock, merge_rows, sort_block
-from viewer.problems.pages import COLUMNS, PageStore, Rows
+from viewer.problems.pages import COLUMNS, FIRST_LINE, SEVERITY, PageStore, Rows
 from viewer.problems.problems import Kind, Problems
 from viewer.problems.reading import Reader
 from viewer.problems.records import Records, detect_records
@@ -14,6 +15,19 @@ from viewer.problems.rule import Rules
 
 # A minute or so of Python. A server's one-line records need none, and do not count.
 MAX_EXAMINED_LINES = 2_000_000
+_LONG_AGO = -(1 << 62)
+
+
+class _Findings(NamedTuple):
+    """Of one block, with lines counted from its first."""
+
+    packed_rows: bytes
+    examined: int
+    claimed_until: int
+
+    @property
+    def rows(self) -> NDArray[np.int32]:
+        return np.frombuffer(self.packed_rows, np.int32).reshape(-1, COLUMNS)
 
 
 class Detection(Protocol):
@@ -45,12 +59,13 @@ class ProblemFinder:
         self._reader = Reader(self._rules._replace(rules=()) if is_muted else self._rules, records)
         self._store = PageStore()
         self._tail: list[Rows] = []
+        self._claimed_until = -1  # the last line that belongs to a problem
         self._examined = 0
         self._given_up_at: int | None = None
-        self._committed: tuple[int, int, int | None] = self._reader.claimed_until, 0, None
+        self._committed: tuple[int, int, int | None] = self._claimed_until, 0, None
 
     @property
-    def triggers(self) -> tuple[bytes, ...]:
+    def triggers(self) -> tuple[Trigger, ...]:
         # In a server log they would fire on every other line, so `prepare` runs them on fewer.
         return () if self._records or self._given_up_at is not None else self._reader.triggers
 
@@ -59,31 +74,44 @@ class ProblemFinder:
             return None
         return sort_block(block, self._records, self._reader.triggers)
 
-    def read(self, block: Block, candidates: list[Candidate], prepared: SortedBlock | None) -> None:
-        if self._given_up_at is not None:
-            return
+    def examine(self, block: Block, candidates: list[Candidate], prepared: SortedBlock | None) -> _Findings | None:
+        if self._given_up_at is not None or not (candidates or prepared):
+            return None
         candidates = prepared.candidates if prepared else candidates
-        self._examined += len(candidates)
-        if self._examined > MAX_EXAMINED_LINES:
-            self._given_up_at = block.first_line
-            return
-        claimed_before = self._reader.claimed_until
-        found = list(self._reader.read(block, candidates))
+        claimed_before = _LONG_AGO if block.first_line is None else self._claimed_until - block.first_line
+        found, claimed_until = self._reader.read(block, candidates, claimed_before)
         rows = np.array(found, np.int64).reshape(-1, COLUMNS)
-        if prepared:
-            rows = merge_rows(block, prepared, rows, claimed_before)
-        if len(rows):
+        rows = merge_rows(prepared, rows, claimed_before) if prepared else rows
+        return _Findings(rows.astype(np.int32).tobytes(), len(candidates), claimed_until)
+
+    def holds(self, first_line: int, findings: _Findings | None) -> bool:
+        """Ahead of its turn, a block is read as if no earlier problem claimed any line that it looks at."""
+        if findings is None or self._given_up_at is not None:
+            return True
+        return self._claimed_until - first_line < min([0, *findings.rows[:1, FIRST_LINE].tolist()])
+
+    def take(self, first_line: int, findings: _Findings | None) -> None:
+        if findings is None or self._given_up_at is not None:
+            return
+        self._examined += findings.examined
+        if self._examined > MAX_EXAMINED_LINES:
+            self._given_up_at = first_line
+            return
+        self._claimed_until = max(self._claimed_until, first_line + findings.claimed_until)
+        if findings.packed_rows:
+            rows = findings.rows.astype(np.int64)
+            rows[:, :SEVERITY] += first_line
             self._tail.append(rows)
 
     def commit(self) -> None:
         for rows in self._tail:
             self._store.append(rows)
         self._tail.clear()
-        self._committed = self._reader.claimed_until, self._examined, self._given_up_at
+        self._committed = self._claimed_until, self._examined, self._given_up_at
 
     def rollback(self) -> None:
         self._tail.clear()
-        self._reader.claimed_until, self._examined, self._given_up_at = self._committed
+        self._claimed_until, self._examined, self._given_up_at = self._committed
 
     def problems(self, lines: Lines) -> Problems:
         """What has been found so far in `lines`, the scanner's latest."""

@@ -9,7 +9,8 @@ from viewer.index import Lines
 from viewer.problems.extent import extent_below
 from viewer.problems.problem import Problem, Severity, statement
 from viewer.problems.problems import Problems
-from viewer.problems.rule import Rules, compiled
+from viewer.problems.rule import Rules
+from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
 _MOST_LINES = 5000

@@ -2,7 +2,7 @@
 
 from array import array
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,11 @@ from viewer.problems.problem import Severity, statement
 
 # A row for each problem, in order.
 Rows = NDArray[np.int64]
-LINE, FIRST_LINE, END_LINE, SEVERITY, RULE = range(5)
+LINE: Final = 0
+FIRST_LINE: Final = 1
+END_LINE: Final = 2
+SEVERITY: Final = 3
+RULE: Final = 4
 COLUMNS = 5
 NO_RULE = -1  # a server's record
 NO_ROWS: Rows = np.empty((0, COLUMNS), np.int64)

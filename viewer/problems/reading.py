@@ -4,22 +4,21 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import takewhile
 
-from viewer.index import Block, Candidate
+from viewer.index import Block, Candidate, Trigger
 from viewer.problems.extent import extent_below, is_confirmed, lines_before
-from viewer.problems.pages import NO_RULE
+from viewer.problems.pages import END_LINE, NO_RULE, SEVERITY
 from viewer.problems.records import HARMLESS, Records
-from viewer.problems.rule import Rule, Rules, Stated, compiled
-from viewer.text.matcher import literal
+from viewer.problems.rule import Rule, Rules, Stated
+from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
 Row = tuple[int, int, int, int, int]  # with the columns of a page
 
 
 class Reader:
-    """Applies the rules to one log. Lines up to `claimed_until` belong to a problem, so each is one stop."""
+    """Applies the rules to one log. A problem claims its lines, so that each is one stop."""
 
     def __init__(self, rules: Rules, records: Records | None) -> None:
-        self.claimed_until = -1
         self._rules = rules.rules
         self._boundary = rules.boundary
         self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
@@ -30,43 +29,47 @@ class Reader:
                 by_trigger.setdefault(trigger, []).append(number)
         self._rules_of_trigger = list(by_trigger.values())
         self._rules_for = lru_cache(1024)(self._find_rules)
-        self.triggers = tuple(literal(trigger.encode()) for trigger in by_trigger)
+        self.triggers = tuple(Trigger(trigger.encode()) for trigger in by_trigger)
 
-    def read(self, block: Block, candidates: list[Candidate]) -> Iterator[Row]:
+    def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> tuple[list[Row], int]:
+        """The problems, and the last line that they claim. All lines are counted from the block's first."""
+        rows = []
         for candidate in candidates:
-            line = block.first_line + candidate.row
-            if line <= self.claimed_until:
+            if candidate.row <= claimed_until:
                 continue
             text = block.text(candidate)
             level = self._records.level(text) if self._records else None
             if level is None:
-                if row := self._apply_rules(block, candidate, body(text).rstrip()):
-                    yield row
-            elif level != HARMLESS:
-                self.claimed_until = line + self._continuation_lines(block, candidate)
-                yield line, line, self.claimed_until, level, NO_RULE
+                row = self._apply_rules(block, candidate, body(text).rstrip(), claimed_until)
+            else:
+                row = None if level == HARMLESS else self._record(block, candidate, level)
+            if row:
+                claimed_until = row[END_LINE]
+                if row[SEVERITY] != HARMLESS:
+                    rows.append(row)
+        return rows, claimed_until
 
-    def _continuation_lines(self, block: Block, candidate: Candidate) -> int:
-        texts = self._outside_records(block.texts_after(candidate))
-        return max((distance for distance, text in enumerate(texts, 1) if text.strip()), default=0)
+    def _record(self, block: Block, candidate: Candidate, level: int) -> Row:
+        texts = enumerate(self._outside_records(block.texts_after(candidate)), candidate.row + 1)
+        end_line = max((line for line, text in texts if text.strip()), default=candidate.row)
+        return candidate.row, candidate.row, end_line, level, NO_RULE
 
-    def _apply_rules(self, block: Block, candidate: Candidate, line_body: str) -> Row | None:
-        for number, search in self._rules_for(tuple(candidate.triggers)):
+    def _apply_rules(self, block: Block, candidate: Candidate, line_body: str, claimed_until: int) -> Row | None:
+        for number, search in self._rules_for(candidate.triggers):
+            if not search(line_body):
+                continue
             rule = self._rules[number]
-            if not search(line_body) or not self._is_confirmed(rule, block, candidate, line_body):
+            if not self._is_confirmed(rule, block, candidate, line_body):
                 continue
             extent = extent_below(rule, line_body, self._bodies_after(block, candidate), self._boundary)
             if extent is None:
                 continue
-            line = first_line = block.first_line + candidate.row
+            line = first_line = candidate.row
             if rule.before:
-                room = line - self.claimed_until - 1
+                room = line - claimed_until - 1
                 first_line -= lines_before(rule, map(body, self._outside_records(block.texts_before(candidate))), room)
-            self.claimed_until = line + extent.last
-            if rule.severity is None:
-                return None
             stated = first_line if rule.stated is Stated.ABOVE else line + extent.stated
-            return stated, first_line, self.claimed_until, rule.severity.value, number
+            return stated, first_line, line + extent.last, rule.severity.value if rule.severity else HARMLESS, number
         return None
 
     def _find_rules(self, triggers: tuple[int, ...]) -> list[tuple[int, Callable[[str], object]]]:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from viewer.index import Block
 from viewer.problems.problem import Severity
-from viewer.problems.rule import Layout, compiled
+from viewer.problems.rule import Layout
+from viewer.text.patterns import compiled
 
 # A line's level is a `Severity`, or one of these.
 HARMLESS = 0

@@ -2,12 +2,10 @@
 
 import re
 from enum import StrEnum
-from functools import cache
 from typing import NamedTuple
 
 from viewer.problems.problem import Severity
-
-compiled = cache(re.compile)
+from viewer.text.patterns import compiled
 
 
 class Verdict(StrEnum):

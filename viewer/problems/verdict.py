@@ -8,8 +8,9 @@ from viewer.problems.failures import errors_between
 from viewer.problems.output import bodies_before, says_failed
 from viewer.problems.problem import Severity
 from viewer.problems.problems import Kind, Problems
-from viewer.problems.rule import Ending, Role, Verdict, compiled
+from viewer.problems.rule import Ending, Role, Verdict
 from viewer.steps import StepTree
+from viewer.text.patterns import compiled
 
 # How far from the end each kind of evidence may lie, in lines that are not blank.
 _JOB_REACH = 100

@@ -5,11 +5,13 @@ from enum import StrEnum
 from string import Formatter
 
 from viewer.datafile import Table
+from viewer.index import Trigger
 from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS
-from viewer.text.matcher import ExpressionError, Matcher, literal
+from viewer.text.matcher import ExpressionError, Matcher
 
 USUAL_TITLE = "{title}"
+USUAL_KEY = "{key}"
 _STATUSES = (Status.PASSED, Status.FAILED, Status.SKIPPED, Status.UNKNOWN)
 _MARKER_PATTERNS = ("pattern", "after", "ahead", "until", "behind")
 _MARKER_FLAGS = (
@@ -43,7 +45,7 @@ class Marker:
     """One `[[marker]]` table; docs/dialects.md explains the keys. Patterns are compiled only once they are needed."""
 
     dialect: str
-    triggers: tuple[bytes, ...]
+    triggers: tuple[Trigger, ...]
     action: Action
     kind: tuple[str, ...]  # each led by the dialect's name; a step takes the first
     inside: tuple[str, ...]
@@ -134,7 +136,7 @@ def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
         unless_inside=tuple(f"{dialect}.{kind}" for kind in table.strings("unless_inside")),
         rank=table.get("rank", int, _USER_RANK),
         title=_read_template(table, "title", USUAL_TITLE),
-        key=_read_template(table, "key", "{key}"),
+        key=_read_template(table, "key", USUAL_KEY),
         status=Status(status) if status else None,
         unescape=table.choice("unescape", UNESCAPERS, ""),
         reach=max(1, table.get("reach", int, 1)),
@@ -149,7 +151,7 @@ def _read_pattern(table: Table, key: str, is_trusted: bool) -> str:
     return table.pattern_text(key, is_trusted) if key in table else ""
 
 
-def _read_triggers(table: Table, is_trusted: bool) -> tuple[bytes, ...]:
+def _read_triggers(table: Table, is_trusted: bool) -> tuple[Trigger, ...]:
     texts = table.strings("triggers")
     expressions = tuple(expression.encode() for expression in table.strings("trigger_patterns"))
     if not (texts or expressions) or not all(texts):
@@ -159,7 +161,7 @@ def _read_triggers(table: Table, is_trusted: bool) -> tuple[bytes, ...]:
             Matcher(expressions)
         except ExpressionError as error:
             raise table.error("trigger_patterns", f"bad pattern: {error}") from error
-    return (*(literal(text.encode()) for text in texts), *expressions)
+    return (*(Trigger(text.encode()) for text in texts), *(Trigger(each, is_expression=True) for each in expressions))
 
 
 def _read_template(table: Table, key: str, usual: str) -> str:

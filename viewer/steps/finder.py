@@ -1,29 +1,23 @@
 """The analysis that rides along with the scan and turns marker lines into steps."""
 
 import math
-from collections.abc import Iterable
-from functools import lru_cache, partial
-from itertools import islice
 
-from viewer.index import Block, Candidate, Lines
+from viewer.index import Block, Candidate, Lines, Trigger
 from viewer.steps.builder import StepBuilder
 from viewer.steps.catalog import PLAIN, Dialects
-from viewer.steps.dialect import Action, Dialect, Marker
-from viewer.steps.sighting import Frame, Sighting, compiled, sight
+from viewer.steps.dialect import Dialect
+from viewer.steps.sighting import Sighted, Sighting
+from viewer.steps.spotter import STAMP_LINES, Spotter, first_time
 from viewer.steps.tree import Job, StepTree
-from viewer.steps.values import read_time
-from viewer.text.prefixes import body
 from viewer.text.timestamps import find_stamp
-from viewer.text.visible import decode
 
 MAX_STEPS = 120_000  # with more, the window would pass 200 MB
 MAX_MARKER_LINES = 1_000_000
-_MAX_FRAMES = 64
-_LATER_FRAMES = 4
-_STAMP_REACH = 8
 _STAMP_SAMPLE = 200
 _STAMPED_SHARE = 0.25
 _LIMIT_MET = f"steps are shown for the first {MAX_STEPS:,} steps or {MAX_MARKER_LINES:,} marker lines only"
+
+_MarkerLine = tuple[int, list[list[Sighted]]]  # its row, and what was sighted in each of its frames
 
 
 class StepFinder:
@@ -39,15 +33,11 @@ class StepFinder:
         self._lead = self._asked_for or (self._dialects.detect_host(head) if head and not self._is_plain else None)
         self._active = [] if self._is_plain else self._dialects.active_under(self._lead)
         self._markers = [marker for dialect in self._active for marker in dialect.markers]
-        self._by_trigger: dict[bytes, list[int]] = {}
-        for number, marker in enumerate(self._markers):
-            for trigger in marker.triggers:
-                self._by_trigger.setdefault(trigger, []).append(number)
-        self._markers_for = lru_cache(256)(partial(_markers_for, self._markers, list(self._by_trigger.values())))
         stamps = [stamp.seconds for text in head[:_STAMP_SAMPLE] if (stamp := find_stamp(text))]
         # In a log that is not stamped throughout, a time at the start of a line is some tool's own.
         self._is_stamped = len(stamps) > _STAMPED_SHARE * len(head[:_STAMP_SAMPLE])
         self._start = stamps[0] if self._is_stamped else math.nan
+        self._spotter = Spotter(self._markers, self._lead.raw_time if self._lead else "", self._is_stamped)
         self._builder = StepBuilder(self._markers)
         self._marker_lines = self._committed_marker_lines = 0
 
@@ -61,19 +51,26 @@ class StepFinder:
         return bool(self._lead and self._lead.mutes_problems)
 
     @property
-    def triggers(self) -> tuple[bytes, ...]:
-        return () if self._is_full else tuple(self._by_trigger)
+    def triggers(self) -> tuple[Trigger, ...]:
+        return () if self._is_full else self._spotter.triggers
 
     def prepare(self, block: Block) -> None:
         """Markers are sparse, so there is no dense work."""
 
-    def read(self, block: Block, candidates: list[Candidate], prepared: None) -> None:
-        if block.first_line == 0:
-            on_first_line = sum(candidate.row == 0 for candidate in candidates[:1])
-            self._read_lines(block, candidates[:on_first_line])
+    def examine(self, block: Block, candidates: list[Candidate], prepared: None) -> list[_MarkerLine]:
+        return [] if self._is_full else [(each.row, self._spotter.sight_line(block, each)) for each in candidates]
+
+    def holds(self, first_line: int, findings: list[_MarkerLine]) -> bool:
+        """What a marker says does not depend on those before it; only what it does."""
+        return True
+
+    def take(self, first_line: int, findings: list[_MarkerLine]) -> None:
+        if first_line == 0:
+            on_first_line = sum(row == 0 for row, _ in findings[:1])
+            self._take_lines(first_line, findings[:on_first_line])
             self._open_first_step()
-            candidates = candidates[on_first_line:]
-        self._read_lines(block, candidates)
+            findings = findings[on_first_line:]
+        self._take_lines(first_line, findings)
 
     def commit(self) -> None:
         self._builder.commit()
@@ -84,8 +81,8 @@ class StepFinder:
         self._marker_lines = self._committed_marker_lines
 
     def tree(self, lines: Lines, *, is_growing: bool = False) -> StepTree:
-        last_texts = list(lines.texts(max(0, len(lines) - _STAMP_REACH))) if self._is_stamped else []
-        finish = _first_time(reversed(last_texts))
+        last_texts = list(lines.texts(max(0, len(lines) - STAMP_LINES))) if self._is_stamped else []
+        finish = first_time(reversed(last_texts))
         ended = self._builder.fork()
         running = ended.open_rows if is_growing else []
         ended.end_all(len(lines) - 1, finish)
@@ -114,44 +111,22 @@ class StepFinder:
             title, nan = marker.title, math.nan
             self._builder.apply(Sighting(marker, 0, 0, title, title.lower(), "", None, self._start, nan, nan))
 
-    def _read_lines(self, block: Block, candidates: list[Candidate]) -> None:
-        for candidate in candidates:
-            if self._is_full:
-                return
+    def _take_lines(self, first_line: int, marker_lines: list[_MarkerLine]) -> None:
+        if self._is_full:
+            return
+        for row, frames in marker_lines:
             self._marker_lines += 1
-            markers = self._markers_for(tuple(candidate.triggers))
-            frames = [text for text in map(str.rstrip, block.frames(candidate)) if text]
-            frames[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2] = []
-            for place, text in enumerate(frames, 1):
-                later = frames[place : place + _LATER_FRAMES]
-                self._read_frame(Frame(block, candidate, text, body(text), later), markers)
+            for sightings in frames:
+                self._take_frame(first_line, sightings)
             if self._is_full:
-                self._builder.end_all(block.first_line + candidate.row, math.nan)
-
-    def _read_frame(self, frame: Frame, markers: list[Marker]) -> None:
-        """The first marker that applies is the only one, unless it says `also`."""
-        for marker in markers:
-            seen = sight(marker, frame, self._time_of) if self._builder.admits(marker) else None
-            if seen and self._builder.apply(seen) and not marker.also:
+                self._builder.end_all(first_line + row, math.nan)
                 return
 
-    def _time_of(self, frame: Frame, action: Action) -> float:
-        block, candidate = frame.block, frame.candidate
-        if self._lead and self._lead.raw_time:
-            match = compiled(self._lead.raw_time).search(decode(block.raw_line(candidate.row)[:200]))
-            if match and match.lastindex:
-                return read_time(match[match.lastindex])
-        if not self._is_stamped:
-            return math.nan
-        if stamp := find_stamp(frame.text):
-            return stamp.seconds
-        neighbours = block.texts_after(candidate) if action is Action.OPEN else block.texts_before(candidate)
-        return _first_time(islice(neighbours, _STAMP_REACH))
-
-
-def _markers_for(markers: list[Marker], by_trigger: list[list[int]], triggers: tuple[int, ...]) -> list[Marker]:
-    return [markers[number] for number in sorted({number for trigger in triggers for number in by_trigger[trigger]})]
-
-
-def _first_time(texts: Iterable[str]) -> float:
-    return next((stamp.seconds for text in texts if (stamp := find_stamp(text))), math.nan)
+    def _take_frame(self, first_line: int, sightings: list[Sighted]) -> None:
+        """The first marker that applies is the only one, unless it says `also`."""
+        for number, row, end_row, said in sightings:
+            marker = self._markers[number]
+            if not self._builder.admits(marker):
+                continue
+            if self._builder.apply(Sighting(marker, first_line + row, first_line + end_row, *said)) and not marker.also:
+                return

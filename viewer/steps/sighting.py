@@ -4,21 +4,24 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from viewer.index import Block, Candidate
-from viewer.steps.dialect import USUAL_TITLE, Action, Marker
+from viewer.steps.dialect import USUAL_KEY, USUAL_TITLE, Action, Marker
 from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS, read_duration, read_status, read_time
+from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 from viewer.text.units import shortened
 
 TITLE_LENGTH = 160
 _BLANKS_BEHIND = 3
 
-compiled = cache(re.compile)
+# A `Sighting` as plain values, which pass cheaply between processes: the marker's number, its two lines counted from
+# the block's first, and the other fields.
+_Said = tuple[str, str, str, Status | None, float, float, float]
+Sighted = tuple[int, int, int, _Said]
 
 
 class Frame(NamedTuple):
@@ -46,13 +49,14 @@ class Sighting(NamedTuple):
     seconds: float
 
 
-def sight(marker: Marker, frame: Frame, time_of: Callable[[Frame, Action], float]) -> Sighting | None:
+def sight(number: int, marker: Marker, frame: Frame, time_of: Callable[[Frame, Action], float]) -> Sighted | None:
     """`time_of` is asked where the marker itself tells no time."""
     match = compiled(marker.pattern).search(frame.text if marker.whole_line else frame.body)
     if not match:
         return None
     groups = _captured(match)
-    own_line = line = frame.block.first_line + frame.candidate.row
+    row = frame.candidate.row
+    end_row = row - bool(frame.later)
     if marker.after:
         if not (match := _first_match(marker.after, frame.later, marker.until)):
             return None
@@ -67,11 +71,11 @@ def sight(marker: Marker, frame: Frame, time_of: Callable[[Frame, Action], float
         if not (match := compiled(marker.behind).search(text)):
             return None
         groups |= _captured(match)
-        line -= distance if "title" in match.re.groupindex else 0
+        row -= distance if "title" in match.re.groupindex else 0
     time = read_time(groups["time"]) if "time" in groups else time_of(frame, marker.action)
-    if not groups and marker.title == USUAL_TITLE:  # most end markers say nothing more
-        return Sighting(marker, line, own_line - bool(frame.later), "", "", "", marker.status, time, math.nan, math.nan)
-    return _read(marker, defaultdict(str, groups), line, own_line - bool(frame.later), time)
+    if not groups and marker.title == USUAL_TITLE and marker.key == USUAL_KEY:  # most end markers say nothing more
+        return number, row, end_row, ("", "", "", marker.status, time, math.nan, math.nan)
+    return number, row, end_row, _read(marker, defaultdict(str, groups), time)
 
 
 def _captured(match: re.Match[str]) -> dict[str, str]:
@@ -96,21 +100,14 @@ def _nearest_behind(frame: Frame) -> tuple[int, str]:
     return 0, ""
 
 
-def _read(marker: Marker, groups: defaultdict[str, str], line: int, end_line: int, time: float) -> Sighting:
+def _read(marker: Marker, groups: defaultdict[str, str], time: float) -> _Said:
     title = marker.title.format_map(groups) or groups["key"]
     if marker.unescape:
         title = UNESCAPERS[marker.unescape](title)
     title = shortened(" ".join(title.split()), TITLE_LENGTH)
-    duration = groups["duration"] or (groups["duration_ms"] and groups["duration_ms"] + "ms")
-    return Sighting(
-        marker,
-        line,
-        end_line,
-        title,
-        key=(marker.key.format_map(groups).strip()[:TITLE_LENGTH] or title).lower(),
-        flow=groups["flow"][:TITLE_LENGTH],
-        status=(read_status(groups["status"]) if groups["status"] else None) or marker.status,
-        time=time,
-        began=read_time(groups["began"]) if groups["began"] else math.nan,
-        seconds=read_duration(duration) if duration else math.nan,
-    )
+    duration = groups.get("duration") or (groups.get("duration_ms") and groups["duration_ms"] + "ms")
+    key = (marker.key.format_map(groups).strip()[:TITLE_LENGTH] or title).lower()
+    status = (read_status(groups["status"]) if groups.get("status") else None) or marker.status
+    began = read_time(groups["began"]) if groups.get("began") else math.nan
+    seconds = read_duration(duration) if duration else math.nan
+    return title, key, groups.get("flow", "")[:TITLE_LENGTH], status, time, began, seconds

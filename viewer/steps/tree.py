@@ -8,9 +8,9 @@ from typing import NamedTuple, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.steps.sighting import compiled
 from viewer.steps.step import Status, Step
 from viewer.steps.table import Column, Outcome, StepTable
+from viewer.text.patterns import compiled
 from viewer.text.prefixes import body_start
 
 _Numbers = NDArray[np.int64]
