@@ -1,5 +1,8 @@
 """A log that a test appends to, for checking that following gives what opening gives."""
 
+import pickle
+from unittest.mock import patch
+
 from viewer.index import Limits, Scanner
 from viewer.source import SourceInfo, Update
 
@@ -23,12 +26,18 @@ class GrowingSource:
         return Update()
 
 
-def scan_in_pieces(data, cuts=(), analyses=(), limits=TINY):
-    """Scan `data` as if it had been appended in pieces that end at `cuts`, and return its lines."""
+def scan_in_pieces(data, cuts=(), analyses=(), limits=TINY, is_ahead=False):
+    """Scan `data` as if it had been appended in pieces that end at `cuts`, and return its lines. With `is_ahead`,
+    blocks are examined ahead of their turn, as other processes would."""
     source = GrowingSource()
-    scanner = Scanner(source, analyses, limits)
-    for cut in [*sorted(cuts), len(data)]:
-        source.data = data[:cut]
-        while scanner.advance(0):
-            pass
+    scanner = Scanner(source, analyses, limits, may_fork=is_ahead)
+    with patch.multiple("viewer.index.scanner", fork_count=lambda: 2, map_in_forks=_as_forks, _BLOCKS_WORTH_FORKING=1):
+        for cut in [*sorted(cuts), len(data)]:
+            source.data = data[:cut]
+            while scanner.advance(0):
+                pass
     return scanner.lines
+
+
+def _as_forks(work, jobs, _count):
+    return (pickle.loads(pickle.dumps(work(job))) for job in jobs)

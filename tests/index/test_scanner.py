@@ -11,7 +11,7 @@ from viewer.index.spans import SpanTable
 from viewer.text.visible import visible_text
 
 PIECES = [b"\n", b"\n", b"\r", b"\r\n", b"a", b"mark", b"word " * 9, "é漢😀".encode(), b"\xff", b"\0"]
-ESCAPES = [b"\x1b[31m", b"\x1b[2K", b"\x1b]8;;u\x1b\\", b"\xef\xbb\xbf", b"^[[0m"]
+ESCAPES = [b"\x1b[31m", b"\x1b[2K", b"\x1b]8;;u\x1b\\", b"\xef\xbb\xbf", b"^[[0m", b"^" * 60, b"[8mha:AA=="]
 logs = st.lists(st.sampled_from(PIECES + ESCAPES), max_size=60).map(b"".join)
 cut_lists = st.lists(st.integers(0, 400), max_size=6)
 tiny_limits = st.builds(
@@ -26,7 +26,7 @@ def naive_lines(data):
 class Marks:
     """Notes each line that holds `mark`, with its neighbours."""
 
-    triggers = (Trigger(b"mark"),)
+    triggers = (Trigger("mark"),)
 
     def begin(self, head):
         self.found, self.committed = [], 0

@@ -25,8 +25,8 @@ class Read(NamedTuple):
         return diagnose(*self, is_growing=is_growing)
 
 
-def read(text, cuts=(), limits=WHOLE, rules=RULES, format=None):
+def read(text, cuts=(), limits=WHOLE, rules=RULES, format=None, is_ahead=False):
     steps = StepFinder(DIALECTS, format)
     finder = ProblemFinder(rules, steps)
-    lines = scan_in_pieces(text.encode(), cuts, (steps, finder), limits)
+    lines = scan_in_pieces(text.encode(), cuts, (steps, finder), limits, is_ahead)
     return Read(lines, steps.tree(lines), finder.problems(lines))

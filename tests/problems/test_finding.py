@@ -94,7 +94,8 @@ def test_problems_depend_neither_on_blocks_nor_on_growth(head, pieces, data):
     text = head + "".join(data.draw(st.lists(st.sampled_from(pieces), max_size=12)))
     cuts = data.draw(st.lists(st.integers(len(head), len(text)), max_size=3))
     whole = read(text, limits=Limits(head_bytes=len(head)))
-    assert read(text, cuts, TINY._replace(head_bytes=len(head))).found == whole.found
+    for is_ahead in (False, True):
+        assert read(text, cuts, TINY._replace(head_bytes=len(head)), is_ahead=is_ahead).found == whole.found
     assert all(one.end_line < next_one.first_line for one, next_one in zip(whole.found, whole.found[1:], strict=False))
 
 

@@ -61,11 +61,12 @@ def marker_soups(draw):
 
 
 @settings(max_examples=300)
-@given(marker_soups(), st.booleans())
-def test_children_lie_inside_parents_and_following_equals_opening(soup, is_growing):
+@given(marker_soups(), st.booleans(), st.booleans())
+def test_children_lie_inside_parents_and_following_equals_opening(soup, is_growing, is_ahead):
     name, data, cuts = soup
     at_once = tree_of(data, format=name, is_growing=is_growing, limits=Limits())
-    followed = tree_of(data, format=name, is_growing=is_growing, cuts=cuts, limits=TINY._replace(head_bytes=1))
+    tiny = TINY._replace(head_bytes=1)
+    followed = tree_of(data, format=name, is_growing=is_growing, cuts=cuts, limits=tiny, is_ahead=is_ahead)
     assert [step[:6] for step in followed] == [step[:6] for step in at_once]
     assert list(at_once.lines) == sorted(at_once.lines)
     for step in at_once:

@@ -9,9 +9,9 @@ import numpy as np
 from viewer.index.neighbours import raw_lines_before, raw_lines_from
 from viewer.index.newlines import NewlineRanks, Positions, line_bounds
 from viewer.source import Source
-from viewer.text.escapes import needs_cleaning, strip_escapes
+from viewer.text.escapes import looks_clean, strip_escapes
 from viewer.text.prefixes import bodies
-from viewer.text.visible import decode, last_frame
+from viewer.text.visible import BACKSPACE, CR, decode, last_frame
 
 # Python confirms a candidate on a bounded slice, so that no pattern can run away on a long line.
 SLICE_BYTES = 2000
@@ -31,13 +31,15 @@ class Candidate(NamedTuple):
 class Block:
     """Whole lines. A giant line stands in as its first fragment."""
 
-    def __init__(self, source: Source, offset: int, size: int, raw: bytes, giant_bytes: int) -> None:
+    def __init__(
+        self, source: Source, offset: int, size: int, raw: bytes, giant_bytes: int, has_note: bool = False
+    ) -> None:
         self.offset = offset
         self.size = size
         self.raw = raw
-        self.is_clean = not needs_cleaning(raw)
-        self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
         self.is_ascii = not raw or int(np.frombuffer(raw, np.uint8).max()) < 0x80
+        self.is_clean = not has_note and looks_clean(raw, self.is_ascii)
+        self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
         ranks = NewlineRanks(self.plain)
         self.row_at = ranks.line_at
         self.line_count = ranks.newlines + (not raw.endswith(b"\n"))
@@ -86,7 +88,7 @@ class Block:
         while (end := plain.find(b"\n", start)) >= 0:
             end = max(end, plain.rfind(b"\n", end, start + _RUN_BYTES))
             run = plain[start:end]
-            is_visible = len(run) <= SLICE_BYTES and b"\r" not in run and b"\x08" not in run
+            is_visible = len(run) <= SLICE_BYTES and CR not in run and BACKSPACE not in run
             yield decode(run) if is_visible else "\n".join(map(_slice, run.split(b"\n")))
             start = end + 1
         if start <= len(plain) and not self.raw.endswith(b"\n"):
@@ -106,4 +108,6 @@ class Block:
 
 
 def _slice(plain_line: bytes) -> str:
-    return decode(last_frame(plain_line)[:SLICE_BYTES])
+    if CR in plain_line or BACKSPACE in plain_line:
+        plain_line = last_frame(plain_line)
+    return plain_line[:SLICE_BYTES].decode("utf-8", "replace")

@@ -36,9 +36,13 @@ class Examiner:
 
     def prepare(self, bounds: tuple[int, int], stand_in: bytes | None = None) -> Prepared:
         """The part that needs the GIL little, and so suits threads. `bounds` are an offset and a size."""
-        block = Block(self._source, *bounds, stand_in or self._source.read(*bounds), self._giant_bytes)
-        extras = [analysis.prepare(block) for analysis in self._analyses]
-        return Prepared(block, self._triggers.hits(block.plain), extras)
+        raw = stand_in or self._source.read(*bounds)
+        block = Block(self._source, *bounds, raw, self._giant_bytes)
+        hits = self._triggers.hits(block.plain)
+        if block.is_clean and self._triggers.has_bare_note(hits):
+            block = Block(self._source, *bounds, raw, self._giant_bytes, has_note=True)
+            hits = self._triggers.hits(block.plain)
+        return Prepared(block, hits, [analysis.prepare(block) for analysis in self._analyses])
 
     def examine(self, prepared: Prepared, first_line: int | None) -> Examined:
         """The part that is Python."""

@@ -46,7 +46,7 @@ def _fork(results: Iterator[object], outbox: BinaryIO, inboxes: list[BinaryIO]) 
             inbox.close()
         for result in results:
             pickle.dump(result, outbox, pickle.HIGHEST_PROTOCOL)
-            outbox.flush()
+        outbox.flush()
     finally:
         os._exit(0)
 

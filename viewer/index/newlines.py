@@ -42,12 +42,13 @@ class NewlineRanks:
         # Added up eight at a time, as the bytes of a word. No byte can overflow within a stretch.
         words = _is_newline(text)[:whole].view(np.uint64).reshape(-1, _STRETCH_BYTES // 8)
         self._counts = np.einsum("ij->i", words).view(np.uint8)
-        self._before: list[int] | None = None
+        self._before: NDArray[np.int32] | None = None
         self.newlines = int(self._counts.sum(dtype=np.uint32)) + text.count(b"\n", whole)
 
     def line_at(self, position: int) -> int:
         """How many line ends come before a position."""
         if self._before is None:
-            self._before = [0, *self._counts.cumsum()[7::8].tolist()]
+            self._before = self._counts.cumsum(dtype=np.int32)
         stretch = position // _STRETCH_BYTES
-        return self._before[stretch] + self._text.count(b"\n", stretch * _STRETCH_BYTES, position)
+        before = self._before.item(stretch * 8 - 1) if stretch else 0
+        return before + self._text.count(b"\n", stretch * _STRETCH_BYTES, position)

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from viewer.index.block import Block, Candidate
+from viewer.text.escapes import BARE_NOTE
 from viewer.text.matcher import Matcher, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
@@ -18,8 +19,15 @@ Hits = Sequence[int]
 class Trigger(NamedTuple):
     """What a line must hold to be worth a look: best a long literal, or else a Hyperscan expression."""
 
-    text: bytes
+    text: str
     is_expression: bool = False
+
+    @property
+    def expression(self) -> bytes:
+        return self.text.encode() if self.is_expression else literal(self.text.encode())
+
+
+_NOTE = Trigger(literal(BARE_NOTE.encode()).decode(), is_expression=True)  # the last stem, which no analysis owns
 
 
 class Triggers:
@@ -28,28 +36,35 @@ class Triggers:
 
     def __init__(self, by_analysis: tuple[tuple[Trigger, ...], ...]) -> None:
         self._analysis_count = len(by_analysis)
-        families = _families(list(dict.fromkeys(chain.from_iterable(by_analysis))))
-        self._families = list(families.items())
-        places = [{trigger: place for place, trigger in enumerate(group)} for group in by_analysis]
+        triggers = list(dict.fromkeys(chain.from_iterable(by_analysis)))
+        families = _families(triggers)
+        numbers = {trigger: number for number, trigger in enumerate(triggers)}
+        families[_NOTE] = []
+        self._stems = [numbers.get(stem, -1) for stem in families]
+        self._longer_ones = [[(numbers[each], each.text) for each in family] for family in families.values()]
+        places = [{numbers[trigger]: place for place, trigger in enumerate(group)} for group in by_analysis]
         self._places_of = lru_cache(1024)(partial(_places_of, places))
-        expressions = [stem.text if stem.is_expression else literal(stem.text) for stem in families]
-        self._matcher = Matcher(expressions, is_kept=len(expressions) >= _WORTH_KEEPING) if expressions else None
+        expressions = [stem.expression for stem in families]
+        self._matcher = Matcher(expressions, is_kept=len(expressions) >= _WORTH_KEEPING)
 
     def hits(self, text: bytes) -> Hits:
-        return array("i", chain.from_iterable(sorted(self._matcher.hits(text)))) if self._matcher else ()
+        return array("i", chain.from_iterable(sorted(self._matcher.hits(text))))
+
+    def has_bare_note(self, hits: Hits) -> bool:
+        """A pass of its own would add a tenth to the scan; here it costs nothing."""
+        return len(self._stems) - 1 in hits[1::2]
 
     def candidates(self, block: Block, hits: Hits) -> list[list[Candidate]]:
         """For each analysis, its candidates in order."""
         found: list[list[Candidate]] = [[] for _ in range(self._analysis_count)]
         plain = block.plain
         for start, end, stems in _lines_hit(plain, hits):
-            line, row, fired = plain[start : end + 1], block.row_at(start), []
-            for number in stems:
-                stem, longer_ones = self._families[number]
-                fired.append(stem)
-                for trigger in longer_ones:
-                    if line.find(trigger.text) >= 0:
-                        fired.append(trigger)
+            row, line, fired = block.row_at(start), plain[start : end + 1].decode("utf-8", "replace"), []
+            for stem in stems:
+                fired.append(self._stems[stem])
+                for number, text in self._longer_ones[stem]:
+                    if text in line:
+                        fired.append(number)
             for owner, places in self._places_of(tuple(fired)):
                 found[owner].append(Candidate(row, start, end, places))
         return found
@@ -57,14 +72,14 @@ class Triggers:
 
 def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
     """Each stem, with the triggers that hold it."""
-    plain = [trigger for trigger in triggers if not trigger.is_expression and b"\n" not in trigger.text[:-1]]
-    all_texts = b"\n".join(trigger.text for trigger in plain)
+    plain = [trigger for trigger in triggers if not trigger.is_expression and "\n" not in trigger.text[:-1]]
+    all_texts = "\n".join(trigger.text for trigger in plain)
     unclaimed = dict.fromkeys(sorted(plain, key=lambda trigger: -len(trigger.text)))
     families: dict[Trigger, list[Trigger]] = {trigger: [] for trigger in triggers if trigger not in unclaimed}
     while unclaimed:
         stem = unclaimed.popitem()[0]
         is_in_others = all_texts.count(stem.text) > 1
-        families[stem] = [trigger for trigger in unclaimed if trigger.text.find(stem.text) >= 0] if is_in_others else []
+        families[stem] = [trigger for trigger in unclaimed if stem.text in trigger.text] if is_in_others else []
         for trigger in families[stem]:
             del unclaimed[trigger]
     return families
@@ -84,7 +99,7 @@ def _lines_hit(plain: bytes, hits: Hits) -> Iterator[tuple[int, int, set[int]]]:
         yield start, end, stems
 
 
-def _places_of(places: list[dict[Trigger, int]], fired: tuple[Trigger, ...]) -> list[tuple[int, tuple[int, ...]]]:
+def _places_of(places: list[dict[int, int]], fired: tuple[int, ...]) -> list[tuple[int, tuple[int, ...]]]:
     by_analysis = (tuple(own[trigger] for trigger in fired if trigger in own) for own in places)
     return [(owner, own) for owner, own in enumerate(by_analysis) if own]
 

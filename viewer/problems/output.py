@@ -1,6 +1,5 @@
 """Read what a command printed last, for when no rule explains its failure."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -21,17 +20,15 @@ _COMPLAINT_REACH = 40
 _RUN_GAP = 2
 
 # Words decide nothing elsewhere. Here the command is known to have failed, so they choose among its last lines.
-_COMPLAINT = re.compile(
+_COMPLAINT = (
     r"(?i)(?<![\w/.=-])(errors?|fail(s|ed|ures?|ing)?|fatal|cannot|can't|couldn't|could not|unable to|not found"
     r"|no such|invalid|illegal|missing|denied|unexpected|undefined|unknown|unrecognized|unsupported|exceeded|timed out"
     r"|(does|did|is|was|are) ?n[o']t|not (defined|allowed|supported|met|match)|aborted|exception|mismatch|expected"
     r"|refused|forbidden|broken|violations?|incorrect|must be|should be)(?![\w/=-]|\.\w)"
 )
-_FAILED = re.compile(r"(?i)(?<![\w/.=-])fail(ed|ure)(?![\w/=-]|\.\w)")
-_ALL_CLEAR = re.compile(
-    r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
-)
-_NO_OUTPUT = re.compile(
+_FAILED = r"(?i)(?<![\w/.=-])fail(ed|ure)(?![\w/=-]|\.\w)"
+_ALL_CLEAR = r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
+_NO_OUTPUT = (
     r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+[:(]|(##)?\[command\]"
     r"|\S*make(\[\d+\])?: (Leaving|Entering)"
     r"|(real|user|sys)\s+\d|exit (status|code) \d|info Visit |Cleaning up |Uploading artifacts"
@@ -59,7 +56,7 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
         (line, text)
         for line, text in bodies_before(lines, stop, _after_header(lines, problems.rules, start, stop))
         if not boundary.match(text)
-        and not _NO_OUTPUT.match(text)
+        and not compiled(_NO_OUTPUT).match(text)
         and not any(problems.between(line, line + 1, Severity.ERROR))
     )
     last = list(islice(output, _COMPLAINT_REACH))
@@ -83,11 +80,11 @@ def _after_header(lines: Lines, rules: Rules, start: int, stop: int) -> int:
 
 
 def says_failed(text: str) -> bool:
-    return bool(_FAILED.search(text)) and not _ALL_CLEAR.search(text)
+    return bool(compiled(_FAILED).search(text)) and not compiled(_ALL_CLEAR).search(text)
 
 
 def _is_complaint(text: str) -> bool:
-    return bool(_COMPLAINT.search(text)) and not _ALL_CLEAR.search(text)
+    return bool(compiled(_COMPLAINT).search(text)) and not compiled(_ALL_CLEAR).search(text)
 
 
 def _problem(line: int, text: str) -> Problem:

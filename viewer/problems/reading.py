@@ -29,7 +29,7 @@ class Reader:
                 by_trigger.setdefault(trigger, []).append(number)
         self._rules_of_trigger = list(by_trigger.values())
         self._rules_for = lru_cache(1024)(self._find_rules)
-        self.triggers = tuple(Trigger(trigger.encode()) for trigger in by_trigger)
+        self.triggers = tuple(map(Trigger, by_trigger))
 
     def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> tuple[list[Row], int]:
         """The problems, and the last line that they claim. All lines are counted from the block's first."""

@@ -153,15 +153,15 @@ def _read_pattern(table: Table, key: str, is_trusted: bool) -> str:
 
 def _read_triggers(table: Table, is_trusted: bool) -> tuple[Trigger, ...]:
     texts = table.strings("triggers")
-    expressions = tuple(expression.encode() for expression in table.strings("trigger_patterns"))
+    expressions = table.strings("trigger_patterns")
     if not (texts or expressions) or not all(texts):
         raise table.error("triggers", "must name text that every such line holds")
     if expressions and not is_trusted:
         try:
-            Matcher(expressions)
+            Matcher([expression.encode() for expression in expressions])
         except ExpressionError as error:
             raise table.error("trigger_patterns", f"bad pattern: {error}") from error
-    return (*(Trigger(text.encode()) for text in texts), *(Trigger(each, is_expression=True) for each in expressions))
+    return (*(Trigger(text) for text in texts), *(Trigger(each, is_expression=True) for each in expressions))
 
 
 def _read_template(table: Table, key: str, usual: str) -> str:

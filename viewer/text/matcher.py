@@ -16,7 +16,7 @@ class ExpressionError(SteplogError):
 
 def literal(text: bytes) -> bytes:
     """The expression that matches exactly `text`."""
-    return b"".join(bytes([byte]) if chr(byte).isalnum() and byte < 128 else b"\\x%02x" % byte for byte in text)
+    return f" {text.hex(' ')}".replace(" ", "\\x").encode()
 
 
 class Matcher:

@@ -1,4 +1,4 @@
-"""Patterns of data files stay text until they are needed: few ever are."""
+"""Large patterns, and those of data files, stay text until they are needed: compiling all would slow each start."""
 
 import re
 from functools import cache

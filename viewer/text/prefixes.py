@@ -2,6 +2,8 @@
 
 import re
 
+from viewer.text.patterns import compiled
+
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9}+)?+"
 _DATE_TIME = rf"\d\d\d\d-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?+"
 _GH_COLUMNS = r"[^\t]{1,200}+\t(?:UNKNOWN STEP\t|[^\t]{1,200}+\t(?=\d{4}-\d\d-\d\dT))"
@@ -15,20 +17,23 @@ _LAYERS = (
     r"BUILDSTDERR: ",  # mock's build.log
     r"#\d+ \d+\.\d+(?: |$)",  # BuildKit
 )
-_STACKED = rf"(?:{'|'.join(_LAYERS)}){{0,4}}+"
+# The stamp of GitHub and Azure is so common that it has a way of its own, where no other layer can follow.
+_RUNNER_STAMP = r"[\d-]{10}+T[\d:.]{16}+Z (?![\d\[DB]|#\d|..[OE][ +])"
+_STACKED = rf"(?:{_RUNNER_STAMP}|(?:{'|'.join(_LAYERS)}){{0,4}}+)"
 _PREFIX = re.compile(_STACKED, re.ASCII)
-_TABBED_PREFIX = re.compile(rf"(?:{_GH_COLUMNS})?{_STACKED}", re.ASCII)
-_BODY_LINE = re.compile(rf"{_STACKED}(.*)\n", re.ASCII | re.MULTILINE)
+_TABBED_PREFIX = rf"(?a)(?:{_GH_COLUMNS})?{_STACKED}"
+_BODY_LINE = re.compile(rf"{_STACKED}(.*+)\n", re.ASCII | re.MULTILINE)
 
 
 def body_start(text: str) -> int:
     """The column at which the line's body starts. The body keeps its own indentation."""
-    match = (_TABBED_PREFIX if "\t" in text else _PREFIX).match(text)
+    match = (compiled(_TABBED_PREFIX) if "\t" in text else _PREFIX).match(text)
     return match.end() if match else 0
 
 
 def body(text: str) -> str:
-    return text[body_start(text) :]
+    match = (compiled(_TABBED_PREFIX) if "\t" in text else _PREFIX).match(text)
+    return text[match.end() :] if match else text
 
 
 def bodies(texts: str) -> list[str]:

@@ -1,10 +1,11 @@
 """Read the time at the start of a line, or just behind what commonly goes in front of it."""
 
-import contextlib
 import re
 from datetime import date, datetime
 from functools import lru_cache
 from typing import NamedTuple
+
+from viewer.text.patterns import compiled
 
 STAMP_REACH = 500  # no stamp ends after this column
 UNKNOWN_YEAR = 1972  # stands in where a stamp names none: a leap year, so that every day exists
@@ -41,15 +42,13 @@ _LEADS = (
     r"[\w.:-]++ - \S++ (?=\[)",  # access logs
 )
 _AFTER = r"(?: [0-9a-f]{2}[OE][ +]|(?<=\])[ A-Za-z]?:[ \t]| )?"  # GitLab's stream, TeamCity's flag
-_PLAIN = re.compile(
-    rf"{_RUNNER}(?:{'|'.join(_LEADS)})??"
-    rf"(?P<stamp>(?P<open>\[)?(?:{_MOMENT}|{_EPOCH}|{_ELAPSED})(?(open)\]){_AFTER})",
-    re.ASCII,
+_PLAIN = (
+    rf"(?a){_RUNNER}(?:{'|'.join(_LEADS)})??"
+    rf"(?P<stamp>(?P<open>\[)?(?:{_MOMENT}|{_EPOCH}|{_ELAPSED})(?(open)\]){_AFTER})"
 )
-_KEYED = re.compile(  # JSON and logfmt
-    rf"{_RUNNER}(?:\{{.*?|(?:[\w.]++=(?:\"[^\"]*+\"|\S*+) )*?)"
-    rf"(?P<stamp>(?:\"{_KEY}\": ?|{_KEY}=)\"?(?:{_MOMENT}|{_EPOCH})\"?,? ?)",
-    re.ASCII,
+_KEYED = (  # JSON and logfmt
+    rf"(?a){_RUNNER}(?:\{{.*?|(?:[\w.]++=(?:\"[^\"]*+\"|\S*+) )*?)"
+    rf"(?P<stamp>(?:\"{_KEY}\": ?|{_KEY}=)\"?(?:{_MOMENT}|{_EPOCH})\"?,? ?)"
 )
 # The stamp of GitHub and Azure, which is so common that it has a way of its own, five times as fast.
 _RUNNER_STAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z) (?![0-9a-f]{2}[OE][ +])", re.ASCII)
@@ -66,9 +65,11 @@ class Stamp(NamedTuple):
 
 def find_stamp(text: str) -> Stamp | None:
     if match := _RUNNER_STAMP.match(text):
-        with contextlib.suppress(ValueError):
+        try:
             return Stamp(0, match.end(), datetime.fromisoformat(match[1]).timestamp(), True)
-    match = _PLAIN.match(text, 0, STAMP_REACH) or _KEYED.match(text, 0, STAMP_REACH)
+        except ValueError:
+            pass
+    match = compiled(_PLAIN).match(text, 0, STAMP_REACH) or compiled(_KEYED).match(text, 0, STAMP_REACH)
     if not match:
         return None
     start, end = match.span("stamp")

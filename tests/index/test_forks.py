@@ -1,0 +1,77 @@
+"""Each test runs in a fresh process: this one has threads, and so may not fork."""
+
+import subprocess
+import sys
+from textwrap import dedent
+
+import psutil
+import pytest
+
+from viewer.folders import resource_folder
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+
+IMPORTS = "import itertools, os, sys, threading\nfrom viewer.index.forks import fork_count, map_in_forks\n"
+
+
+def printed_by(script, *arguments):
+    command = [sys.executable, "-c", IMPORTS + dedent(script), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.strip()
+
+
+def test_results_come_in_order_from_other_processes():
+    script = """
+        results = list(map_in_forks(lambda job: (job, os.getpid()), iter(range(10)), 3))
+        print([job for job, _ in results] == list(range(10)), len({process for _, process in results} - {os.getpid()}))
+    """
+    assert printed_by(script) == "True 3"
+
+
+def test_no_process_is_left_once_the_caller_has_had_enough():
+    script = """
+        import psutil
+        results = map_in_forks(abs, itertools.count(), 2)
+        next(results)
+        results.close()
+        print(psutil.Process().children())
+    """
+    assert printed_by(script) == "[]"
+
+
+def test_no_process_outlives_a_parent_that_is_killed():
+    script = "for process in map_in_forks(lambda _: os.getpid(), itertools.count(), 1): os._exit(print(process) or 0)"
+    process = int(printed_by(f"sys.stdout.reconfigure(line_buffering=True)\n{script}"))  # it has let go of the output
+    assert not psutil.pid_exists(process) or psutil.Process(process).cmdline() == []
+
+
+def test_a_process_with_threads_does_not_fork():
+    script = """
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+        print(fork_count())
+    """
+    assert printed_by(script) == "0"
+
+
+@pytest.mark.parametrize("mishap", ["pass", "os.fork = lambda: os.close(-1)", "Examiner.examine_ahead = dies_midway"])
+def test_a_log_reads_the_same_with_forks_whatever_befalls_them(write_log, mishap):
+    script = f"""
+        from viewer.index import scanner
+        from viewer.index.examiner import Examiner
+        from viewer.log import Log
+        from viewer.source import open_source
+
+        def dies_midway(self, bounds, examine=Examiner.examine_ahead):
+            return os._exit(1) if bounds[0] > 9 << 20 else examine(self, bounds)
+
+        def read(may_fork):
+            found = Log(open_source(sys.argv[1]), may_fork=may_fork).read()
+            return len(found.lines), list(found.steps), list(found.problems.between(0, len(found.lines)))
+
+        scanner.fork_count = lambda: 2
+        {mishap}
+        print(read(True) == read(False))
+    """
+    build = (resource_folder() / "demo" / "failed-build.log").read_bytes()
+    assert printed_by(script, write_log((build + (b"-" * 999 + b"\n") * 170) * 100)) == "True"
