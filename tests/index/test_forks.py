@@ -4,7 +4,6 @@ import subprocess
 import sys
 from textwrap import dedent
 
-import psutil
 import pytest
 
 from viewer.folders import resource_folder
@@ -41,9 +40,12 @@ def test_no_process_is_left_once_the_caller_has_had_enough():
 
 
 def test_no_process_outlives_a_parent_that_is_killed():
-    script = "for process in map_in_forks(lambda _: os.getpid(), itertools.count(), 1): os._exit(print(process) or 0)"
-    process = int(printed_by(f"sys.stdout.reconfigure(line_buffering=True)\n{script}"))  # it has let go of the output
-    assert not psutil.pid_exists(process) or psutil.Process(process).cmdline() == []
+    script = """
+        for _ in map_in_forks(abs, itertools.count(), 2):
+            print("under way", flush=True)
+            os._exit(0)
+    """
+    assert printed_by(script) == "under way"  # the output does not end while any copy still has it open
 
 
 def test_a_process_with_threads_does_not_fork():
