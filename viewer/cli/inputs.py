@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from viewer.cli.console import complain
-from viewer.cli.options import STANDARD_INPUT, Options
+from viewer.cli.options import Options
 from viewer.log import Log
+from viewer.shared_files import STANDARD_INPUT
 from viewer.source import Notice, SourceOptions, open_source
 
 

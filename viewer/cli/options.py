@@ -10,8 +10,8 @@ from typing import NamedTuple, NoReturn
 
 from viewer import __version__
 from viewer.errors import SteplogError
+from viewer.shared_files import STANDARD_INPUT
 
-STANDARD_INPUT = "-"
 _OUTPUTS = {
     "print": "the visible text of the lines that pass the filter",
     "count": "how many lines pass the filter",

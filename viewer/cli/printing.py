@@ -9,9 +9,10 @@ import time
 from viewer.cli.console import write
 from viewer.cli.filtering import Filtering, make_filter
 from viewer.cli.inputs import Notices, open_log, source_options
-from viewer.cli.options import STANDARD_INPUT, Options
+from viewer.cli.options import Options
 from viewer.log import Snapshot
 from viewer.query import AllRows, Rows, count_matches, visible_chunks
+from viewer.shared_files import STANDARD_INPUT
 from viewer.source import open_source
 
 _SCAN_SECONDS = 0.05

@@ -5,8 +5,8 @@ import stat
 import time
 from pathlib import Path
 
+from viewer.shared_files import open_shared
 from viewer.source.base import Notice
-from viewer.source.positioned import open_shared
 from viewer.source.stored import StoredFile
 
 # The name is missing for a moment in every rotation, which is not worth a notice.

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from viewer.shared_files import open_shared
 from viewer.text.controls import defuse
 from viewer.text.sequences import ESCAPE
 
@@ -22,6 +23,7 @@ class FirstScreen(QLabel):
         super().__init__(parent)
         self.painted_at: float | None = None
         self.setObjectName("first_screen")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # so that nothing is painted beneath it
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         self.setMargin(_MARGIN)
@@ -39,7 +41,7 @@ def _plain_head(path: str) -> str:
         # Merely opening a named pipe would release its writer.
         if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
             return ""
-        with Path(path).open("rb") as file:
+        with open_shared(Path(path)) as file:
             text = codecs.getincrementaldecoder("utf-8")().decode(ESCAPE.sub(b"", file.read(_HEAD_BYTES)))
     except (OSError, UnicodeDecodeError):
         return ""

@@ -83,7 +83,7 @@ def _outline(steps: StepTree, line_count: int) -> NDArray[np.bool_]:
     opened = np.array([*steps.failed(), *unfinished], np.int64)
     while len(opened):
         is_folded[opened] = False
-        opened = np.unique(steps.parents[opened])
+        opened = steps.parents[opened]
         opened = opened[opened >= 0]
     return is_folded
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from viewer import __version__
 from viewer.cli.checking import check_options
-from viewer.cli.options import STANDARD_INPUT, Options
+from viewer.cli.options import Options
+from viewer.shared_files import STANDARD_INPUT
 from viewer.tuning import quick_imports
 from viewer.ui.precedence import favour_events
 from viewer.ui.system_check import check_display, explain_import_error

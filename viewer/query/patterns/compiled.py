@@ -1,12 +1,13 @@
 """A pattern as the user gave it, and made ready to run."""
 
+import re
 import threading
 import time
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-import regex
 
 from viewer.query.patterns import bits
 from viewer.query.patterns.bits import Bits
@@ -17,11 +18,14 @@ from viewer.query.patterns.sieve import Sieve, Sifted
 from viewer.query.patterns.syntax import literal_tokens, regex_tokens, unrolled_length
 from viewer.query.patterns.text_block import TextBlock
 
+if TYPE_CHECKING:
+    import regex
+
 # Processor time that `regex` may take: for a line that is being painted, and for a block of a search.
 PAINT_SECONDS = 0.05
 BLOCK_SECONDS = 2.0
 
-_POSITION = regex.compile(r" at position \d+.*")  # counts in the respelled pattern, so it would mislead
+_POSITION = r" at position \d+.*"  # counts in the respelled pattern, so it would mislead
 _LONGEST_UNROLLED = 100_000
 _FEW_LINES = 32  # are checked sooner than a second sieve is built and run
 
@@ -42,8 +46,6 @@ class CompiledPattern:
         try:
             self._tokens = regex_tokens(pattern.text) if pattern.is_regex else literal_tokens(pattern.text)
             self._regex = _compile(self._tokens, pattern)
-        except regex.error as error:
-            raise PatternError(pattern.text, _POSITION.sub("", str(error))) from error
         except (RecursionError, OverflowError) as error:
             raise PatternError(pattern.text, "it is too large") from error
         except (ValueError, KeyError) as error:
@@ -113,9 +115,14 @@ def compile_pattern(pattern: Pattern) -> CompiledPattern:
     return CompiledPattern(pattern)
 
 
-def _compile(tokens: list[str], pattern: Pattern) -> regex.Pattern[str]:
+def _compile(tokens: list[str], pattern: Pattern) -> "regex.Pattern[str]":
+    import regex  # slow to import, and the window starts without a pattern
+
     if unrolled_length(tokens) > _LONGEST_UNROLLED:
         raise OverflowError
     source, flags = "".join(tokens), regex.IGNORECASE if pattern.ignore_case else 0
-    compiled = regex.compile(source, flags)  # on its own first, or the brackets below would mend `a)(b`
-    return regex.compile(rf"(?<!\w)(?:{source})(?!\w)", flags) if pattern.whole_word else compiled
+    try:
+        compiled = regex.compile(source, flags)  # on its own first, or the brackets below would mend `a)(b`
+        return regex.compile(rf"(?<!\w)(?:{source})(?!\w)", flags) if pattern.whole_word else compiled
+    except regex.error as error:
+        raise ValueError(re.sub(_POSITION, "", str(error))) from error

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from viewer.query.patterns import shapes
 from viewer.query.patterns.shapes import ANY_ASCII, ANY_BYTE, EMPTY, Edge, OneOf, Shape
@@ -110,6 +109,8 @@ class _Reader:
 
     def _character(self, token: str, ignore_case: bool) -> Shape:
         """Asks `regex` which characters the token matches, so that the two cannot disagree."""
+        import regex
+
         pattern = regex.compile(token, regex.IGNORECASE if ignore_case else 0)
         in_ascii = frozenset("".join(pattern.findall(_ASCII)).encode())
         if self._ascii_only:

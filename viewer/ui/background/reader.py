@@ -77,7 +77,7 @@ class LogReader(Worker):
             self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(reading.snapshot.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
         if not has_more and not self._is_watching:
-            self._taken.wait(_PATIENCE_SECONDS)  # watchdog is slow to import, so the log is painted first
+            self._taken.wait(_POLL_SECONDS)  # watchdog is slow to import, so the log is painted first
             self._is_watching = True
             log.watch(self._woken.set)
             return 0
