@@ -19,6 +19,7 @@ from viewer.__main__ import main
 WRITTEN_AT = "written at "
 LAST_WRITE = "last write, "
 
+_CAP_BYTES = 300_000_000  # of address space for data, which counts the untouched stacks of threads too
 _FRAME_SECONDS = 1 / 60
 _IDLE_FRAMES = 200
 _IDLE_SECONDS = 10
@@ -70,6 +71,13 @@ class Probe:
             self._frame()
         self._pause(3)
         return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+
+    def capped_peak_megabytes(self) -> float:
+        """Past the cap, an allocation fails, and so does the scenario."""
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (_CAP_BYTES, _CAP_BYTES))
+        return self.peak_megabytes()
 
     def delays(self) -> list[float]:
         """From the writing of each line that says when it was written, to the paint that has reached it."""

@@ -60,12 +60,12 @@ def memory(logs: Logs, _rounds: int) -> Iterator[Result]:
 
 
 def worst(logs: Logs, _rounds: int) -> Iterator[Result]:
-    """The peak resident size of the window, on logs that hold nothing but one thing."""
+    """The peak resident size of the window under a memory cap, on logs that hold nothing but one thing."""
     if sys.platform != "linux":
         raise UnavailableError("the peak is read from Linux's /proc")
     for kind in WORST_CASES:
         path, started = logs.worst_case(kind), time.monotonic()
-        peak = _findings("probe", "peak_megabytes", "--binary", path)
+        peak = _findings("probe", "capped_peak_megabytes", "--binary", path)
         yield Result(f"only {kind}", peak, "MB", 200, f"{time.monotonic() - started:.0f} s")
 
 

@@ -16,7 +16,8 @@ from viewer.text.visible import BACKSPACE, CR, decode, last_frame
 # Python confirms a candidate on a bounded slice, so that no pattern can run away on a long line.
 SLICE_BYTES = 2000
 REACH_LINES = 2000
-_RUN_BYTES = 800
+_RUN_BYTES = 600
+_FIRST_RUN_LINES = 5  # about; most problems are shorter
 
 
 class Candidate(NamedTuple):
@@ -72,25 +73,25 @@ class Block:
 
     def texts_after(self, candidate: Candidate) -> Iterator[str]:
         """Like `text`, for the lines that follow, past the block's end, up to `REACH_LINES` or a giant line."""
-        return islice((text for run in self._runs_from(candidate.end + 1) for text in run.split("\n")), REACH_LINES)
+        return islice((text for run in self._runs_after(candidate) for text in run.split("\n")), REACH_LINES)
 
     def bodies_after(self, candidate: Candidate) -> Iterator[str]:
         """Like `texts_after`, without the lines' prefixes."""
-        return islice(chain.from_iterable(map(bodies, self._runs_from(candidate.end + 1))), REACH_LINES)
+        return islice(chain.from_iterable(map(bodies, self._runs_after(candidate))), REACH_LINES)
 
     def texts_before(self, candidate: Candidate) -> Iterator[str]:
         """Like `texts_after`, backwards."""
         return islice(self._texts_before(candidate.start), REACH_LINES)
 
-    def _runs_from(self, start: int) -> Iterator[str]:
+    def _runs_after(self, candidate: Candidate) -> Iterator[str]:
         """Texts joined by LF. Taking short lines many at once is several times faster than one by one."""
-        plain = self.plain
-        while (end := plain.find(b"\n", start)) >= 0:
-            end = max(end, plain.rfind(b"\n", end, start + _RUN_BYTES))
+        plain, start = self.plain, candidate.end + 1
+        run_bytes = min(_RUN_BYTES, _FIRST_RUN_LINES * (start - candidate.start))
+        while (end := plain.rfind(b"\n", start, start + run_bytes)) >= 0 or (end := plain.find(b"\n", start)) >= 0:
             run = plain[start:end]
             is_visible = len(run) <= SLICE_BYTES and CR not in run and BACKSPACE not in run
             yield decode(run) if is_visible else "\n".join(map(_slice, run.split(b"\n")))
-            start = end + 1
+            start, run_bytes = end + 1, _RUN_BYTES
         if start <= len(plain) and not self.raw.endswith(b"\n"):
             yield _slice(plain[start:])
         for raw in raw_lines_from(self._source, self.offset + self.size, self._source.size, self._giant_bytes):

@@ -130,13 +130,7 @@ class StepTree(Sequence[Step]):
 
     def failed(self) -> list[int]:
         """The failed steps that have no failed child. Those inside a step that passed are left out."""
-        is_failed = self._final_outcomes == Outcome.FAILED
-        is_survived = np.isin(self._final_outcomes, (Outcome.PRESUMED, Outcome.PASSED))
-        for rows in self._levels[1:]:
-            is_survived[rows] |= is_survived[self.parents[rows]]
-        is_failed &= ~is_survived
-        is_failed[self.parents[is_failed & (self.parents >= 0)]] = False
-        return np.flatnonzero(is_failed).tolist()
+        return list(self._failed)
 
     def titled(self, part: str) -> list[int]:
         """The steps whose title holds `part`, in any case."""
@@ -166,6 +160,16 @@ class StepTree(Sequence[Step]):
             if spans := [match.span() for match in compiled(syntax).finditer(line_body) if match[0]]:
                 return [(start + first, start + stop) for first, stop in spans]
         return []
+
+    @cached_property
+    def _failed(self) -> list[int]:
+        is_failed = self._final_outcomes == Outcome.FAILED
+        is_survived = np.isin(self._final_outcomes, (Outcome.PRESUMED, Outcome.PASSED))
+        for rows in self._levels[1:]:
+            is_survived[rows] |= is_survived[self.parents[rows]]
+        is_failed &= ~is_survived
+        is_failed[self.parents[is_failed & (self.parents >= 0)]] = False
+        return np.flatnonzero(is_failed).tolist()
 
     @cached_property
     def _levels(self) -> list[_Numbers]:
