@@ -8,6 +8,7 @@ from viewer.ui.appearance import apply_theme, chosen_theme
 from viewer.ui.first_screen import FirstScreen
 from viewer.ui.storage.json_file import value_of
 from viewer.ui.storage.store import Store
+from viewer.ui.theme import Theme
 
 _USUAL_SIZE = (1360, 860)
 _SCREEN_SHARE = 0.92
@@ -24,6 +25,10 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("steplog")
         apply_theme(self, self.theme)
         self._restore_geometry()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        apply_theme(self, theme)
 
     def show_first_screen(self, path: str) -> None:
         self.first_screen = FirstScreen(path, self.store.preferences.settings.font(), self)

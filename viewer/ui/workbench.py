@@ -11,7 +11,7 @@ from viewer.source import Notice
 from viewer.ui import session
 from viewer.ui.actions.command import Workspace
 from viewer.ui.actions.menus import Menus
-from viewer.ui.appearance import apply_theme, chosen_theme
+from viewer.ui.appearance import chosen_theme
 from viewer.ui.background.worker import describe_error
 from viewer.ui.icons import application_icon, icon
 from viewer.ui.main_window import MainWindow
@@ -31,14 +31,13 @@ class Workbench(QObject):
         super().__init__(window)
         self.window = window
         self.store = window.store
-        self.theme = window.theme
-        self.tabs = Tabs(self.store, self.theme)
+        self.tabs = Tabs(self.store, window.theme)
         self.opening = Opening(self.tabs, self.store)
         self.menus = Menus(window.menuBar(), Workspace(window, self.tabs, self.store, self.opening))
         actions, submenus = self.menus.actions, self.menus.submenus
         self.status = StatusBar(submenus["format"], submenus["encoding"], actions["as_stored"], actions["follow"])
         self.welcome = MessagePage()
-        self.notices = NoticeBar(self.theme)
+        self.notices = NoticeBar(window.theme)
         self._pages = QStackedWidget()
         self._lay_out()
         self._connect()
@@ -81,7 +80,7 @@ class Workbench(QObject):
         self.window.setWindowIcon(application_icon())
         if self.window.first_screen:
             self.window.first_screen.raise_()
-        self.menus.actions["follow"].setIcon(icon("follow", self.theme))
+        self.menus.actions["follow"].setIcon(icon("follow", self.window.theme))
         self.menus.actions["follow"].setIconVisibleInMenu(False)
 
     def _connect(self) -> None:
@@ -123,9 +122,8 @@ class Workbench(QObject):
         self.notices.show_notices([Notice(text) for text in self.store.notices])
 
     def _restyle(self) -> None:
-        if (theme := chosen_theme(self.store.preferences.settings.theme)) is not self.theme:
-            self.theme = theme
-            apply_theme(self.window, theme)
+        if (theme := chosen_theme(self.store.preferences.settings.theme)) is not self.window.theme:
+            self.window.set_theme(theme)
             self.notices.set_theme(theme)
             self.menus.actions["follow"].setIcon(icon("follow", theme))
         self.tabs.restyle(theme)

@@ -14,7 +14,7 @@ def test_files_position_filter_marks_and_settings_come_back(start, write_log):
     user = start()
     assert (user.bench.tabs.count(), user.line, user.shown, user.tab.display.marks) == (2, 4, [2, 4], {3})
     settings = user.window.store.preferences.settings
-    assert (settings.wrap, settings.zoom, user.bench.theme.is_dark) == (True, 1, True)
+    assert (settings.wrap, settings.zoom, user.window.theme.is_dark) == (True, 1, True)
     assert user.window.store.recent_files()[0].endswith("test.log")
 
 
@@ -89,3 +89,10 @@ def test_a_folder_that_cannot_be_written_is_told(start, write_log, home):
     user = start(write_log(LOG))
     user.type("m")
     assert (user.tab.display.marks, "Cannot" in user.bench.notices.label.text()) == ({0}, True)
+
+
+def test_the_window_knows_the_theme_that_was_chosen_last(start):
+    user = start()
+    user.bench.store.preferences.change(theme="dark")
+    assert user.window.theme.is_dark
+    assert user.window.theme.background.name() in user.window.styleSheet()
