@@ -1,5 +1,6 @@
 import pytest
 
+from tests.ui.log_view.driver import record
 from viewer.query.patterns import compiled
 
 LOG = "alpha\ncopying error.h\nbeta\nan error here\ngamma\ndelta\nError and error\nomega\na.c:1:1: error: no\nend\n"
@@ -144,3 +145,13 @@ def test_this_step_and_time(start, write_log):
 def test_the_command_lines_filter_sets_up_the_panel(start, write_log):
     user = start("-i", "-e", "ERROR", "--exclude", "copying", write_log(LOG))
     assert (user.shown, len(user.tab.filter_panel.chips.buttons)) == ([4, 7, 9], 2)
+
+
+def test_a_pattern_is_stored_once_however_often_it_is_used(user):
+    used = record(user.tab.finding.used)
+    user.type("/err")
+    user.press("F3", "F3", "Shift+F3")
+    user.type("or")
+    user.press("F3", "F3")
+    assert used == ["err", "error"]
+    assert user.bench.store.searches() == ["error", "err"]

@@ -41,6 +41,7 @@ class Finding(QObject):
         self._wish: _Wish | None = None
         self._stop: Stop | None = None  # the match last gone to
         self._typing_from: int | None = None
+        self._is_in_history = False
         bar.input.edited.connect(self._read_pattern)
         bar.stepped.connect(lambda backwards: self.step(backwards=backwards))
         bar.close_requested.connect(self.close)
@@ -82,7 +83,9 @@ class Finding(QObject):
         if self.pattern is None:
             self._bar.input.activate()
             return
-        self.used.emit(self.pattern.pattern.text)
+        if not self._is_in_history:  # the history is a file, and F3 may be held down
+            self._is_in_history = True
+            self.used.emit(self.pattern.pattern.text)
         line, selection = self._display.current_line or 0, self._view.selection
         column = self._stop.columns[0] if self._stop and self._stop.line == line else None
         if selection and selection.start[0] == line:
@@ -126,6 +129,7 @@ class Finding(QObject):
 
     def _set_pattern(self, pattern: CompiledPattern | None) -> None:
         self.pattern, self._wish, self._stop = pattern, None, None
+        self._is_in_history = False
         self._locator.cancel()
         self._follow_log()
         self._take_matches()
