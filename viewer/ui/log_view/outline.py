@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from viewer.problems import Severity
-from viewer.steps import Status, Step
+from viewer.steps import Step
 from viewer.ui.log_view.content import Content
+from viewer.ui.step_problems import Tally, is_survived, tally
 
 _KEPT_LINES = 2000
 _NEAR_LINES = 50  # lines this close together are asked about at once
@@ -38,7 +39,7 @@ class Outline:
         self.content = content
         self._headings: dict[int, Heading | None] = {}
         self._troubles: dict[int, Trouble | None] = {}
-        self._counts: dict[int, tuple[int, int]] = {}
+        self._tallies: dict[int, Tally] = {}
 
     def heading(self, line: int) -> Heading | None:
         if line not in self._headings:
@@ -56,16 +57,13 @@ class Outline:
                 self._find_troubles([near for near in lines if line <= near < line + _NEAR_LINES])
         return [self._troubles[line] for line in lines]
 
-    def problem_counts(self, heading: Heading) -> tuple[int, int]:
-        """The errors and the warnings in a step."""
-        problems = self.content.problems
-        if problems is None:
-            return 0, 0
-        if heading.number not in self._counts:
-            start, stop = heading.step.line, heading.step.end_line + 1
-            counts = problems.count(Severity.ERROR, start, stop), problems.count(Severity.WARNING, start, stop)
-            self._counts[heading.number] = counts
-        return self._counts[heading.number]
+    def tally(self, heading: Heading) -> Tally:
+        problems, steps = self.content.problems, self.content.steps
+        if problems is None or steps is None:
+            return Tally({}, is_survived=False)
+        if heading.number not in self._tallies:
+            self._tallies[heading.number] = tally(problems, steps, heading.number)
+        return self._tallies[heading.number]
 
     def path(self, line: int) -> list[Step]:
         steps = self.content.steps
@@ -96,6 +94,6 @@ class Outline:
             return
         for stated, first, last, severity in self.content.problems.ranges(lines[0], lines[-1] + 1).tolist():
             if shown := [line for line in lines if first <= line <= last]:
-                is_survived = any(step.status is Status.PASSED for step in self.path(stated))
+                has_passed = self.content.steps is not None and is_survived(self.content.steps, stated)
                 for line in shown:
-                    self._troubles[line] = Trouble(Severity(severity), line == stated, is_survived)
+                    self._troubles[line] = Trouble(Severity(severity), line == stated, has_passed)

@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QColor
 
+from viewer.problems import Severity
 from viewer.steps import Status
 from viewer.text.units import count_of, format_duration
 from viewer.ui.log_view.canvas import Canvas
@@ -54,9 +55,11 @@ def _labels(canvas: Canvas, heading: Heading) -> list[tuple[str, QColor, int]]:
     if heading.is_folded:
         size = count_of(step.end_line - step.line, "line")
         labels.append((size, theme.dimmed, max(width_of(size), width_of(_WIDEST_SIZE))))
-        errors, warnings = canvas.screen.outline.problem_counts(heading)
-        for count, noun, colour in ((warnings, "warning", theme.warning), (errors, "error", theme.error)):
-            if count:
-                text = count_of(count, noun)
-                labels.append((text, theme.dimmed if step.status is Status.PASSED else colour, width_of(text)))
+        tally = canvas.screen.outline.tally(heading)
+        for severity, count in reversed(tally.counts.items()):
+            text, colour = (
+                count_of(count, severity.name.lower()),
+                theme.error if severity is Severity.ERROR else theme.warning,
+            )
+            labels.append((text, theme.dimmed if tally.is_survived else colour, width_of(text)))
     return labels

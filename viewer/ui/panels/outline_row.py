@@ -13,6 +13,7 @@ from viewer.ui.theme import Theme, blend
 
 _INDENT, _ICON, _BADGE_ICON, _GAP, _MARGIN = 14, 16, 12, 6, 4
 _DEEPEST_INDENT = 8
+_FAINT = 0.55
 _BAR_SHARE, _WIDEST_BAR, _BAR_HEIGHT = 0.14, 140, 7
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -26,6 +27,7 @@ class OutlineRow(NamedTuple):
     is_expanded: bool | None = None  # None where it has no children
     is_played_down: bool = False
     badge: tuple[str, str] | None = None  # an icon, or "" for none, and a count
+    is_badge_played_down: bool = False
     figure: str | None = None  # in a column on the right
     widest_figure: str = ""
     bar: tuple[float, float] | None = None  # its start and length, as shares of the time line
@@ -52,9 +54,7 @@ class OutlineDelegate(QStyledItemDelegate):
         room = option.rect.adjusted(_indent(row), 0, -_MARGIN - 2, 0)
         if row.is_expanded is not None:
             self._draw_icon(painter, "down" if row.is_expanded else "right", room.left() + 2, room, _BADGE_ICON)
-        painter.setOpacity(0.55 if row.is_played_down else 1)
-        self._draw_icon(painter, row.icon, room.left() + _ICON, room, _ICON)
-        painter.setOpacity(1)
+        self._draw_icon(painter, row.icon, room.left() + _ICON, room, _ICON, is_faint=row.is_played_down)
         room.setLeft(room.left() + 2 * _ICON + _GAP)
         self._draw_right_side(painter, row, room, option.rect.width())
         painter.setPen(theme.dimmed if row.is_played_down else theme.text)
@@ -78,7 +78,9 @@ class OutlineDelegate(QStyledItemDelegate):
             painter.drawText(room, _RIGHT, count)
             room.setRight(room.right() - metrics.horizontalAdvance(count) - 2)
             if icon:
-                self._draw_icon(painter, icon, room.right() - _BADGE_ICON, room, _BADGE_ICON)
+                self._draw_icon(
+                    painter, icon, room.right() - _BADGE_ICON, room, _BADGE_ICON, is_faint=row.is_badge_played_down
+                )
                 room.setRight(room.right() - _BADGE_ICON)
             room.setRight(room.right() - _GAP)
 
@@ -91,9 +93,13 @@ class OutlineDelegate(QStyledItemDelegate):
             colour: QColor = self.theme.error if row.icon == "failed" else self.theme.accent
             painter.fillRect(QRectF(left, track.top(), width, track.height()), colour)
 
-    def _draw_icon(self, painter: QPainter, name: str, left: int, room: QRect, size: int) -> None:
+    def _draw_icon(
+        self, painter: QPainter, name: str, left: int, room: QRect, size: int, *, is_faint: bool = False
+    ) -> None:
         pixmap = icon_pixmap(name, self.theme, size, painter.device().devicePixelRatioF())
+        painter.setOpacity(_FAINT if is_faint else 1)
         painter.drawPixmap(left, room.top() + (room.height() - size) // 2, pixmap)
+        painter.setOpacity(1)
 
 
 def _indent(row: OutlineRow) -> int:

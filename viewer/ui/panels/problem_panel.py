@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from viewer.log import Snapshot
 from viewer.problems import Problem, Repeat, Severity
-from viewer.steps import Status
 from viewer.text.units import count_of
 from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.panels.outline import Outline
 from viewer.ui.panels.outline_row import OutlineRow
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, plain_label
 from viewer.ui.panels.wording import gist_first
+from viewer.ui.step_problems import is_survived
 from viewer.ui.theme import Theme
 
 Groups = Mapping[Severity, list[Repeat]]
@@ -98,17 +98,17 @@ class ProblemPanel(QWidget):
         (run, place), problem, steps = self._locate(row), self._problem_on(row), self._snapshot.steps
         repeats = run.group.count if run.group and not place and run.group.count > 1 else 0
         lines = (problem.line, run.group.lines[-1]) if run.group and repeats else (problem.line,)
-        paths = [steps.path(line) for line in lines]
-        is_survived = all(any(steps[step].status is Status.PASSED for step in path) for path in paths)
         facts = [f"{problem.severity.name.lower()} at line {problem.line + 1:,}"]
-        facts += [f"in {steps.titles[step]}" for step in paths[0][-1:]] + [f"{repeats:,} times"] * bool(repeats)
+        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:]] + [f"{repeats:,} times"] * bool(
+            repeats
+        )
         return OutlineRow(
             text=gist_first(problem.text),
             details=", ".join(facts),
             icon=SEVERITY_SHAPES[problem.severity],
             depth=int(run.group is not None and place > 0),
             is_expanded=run.length > 1 if repeats else None,
-            is_played_down=is_survived and problem.severity is Severity.ERROR,
+            is_played_down=problem.severity is Severity.ERROR and all(is_survived(steps, line) for line in lines),
             badge=("", f"×{repeats:,}") if repeats else None,
             figure=str(problem.line + 1),
             widest_figure=str(len(self._snapshot.lines)),

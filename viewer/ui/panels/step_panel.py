@@ -13,6 +13,7 @@ from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.panels.outline import Outline
 from viewer.ui.panels.outline_row import OutlineRow
 from viewer.ui.panels.widgets import in_column, in_row, plain_label, tool_button
+from viewer.ui.step_problems import tally
 from viewer.ui.theme import Theme
 
 _NO_BAR = (0.0, -1.0)
@@ -115,11 +116,7 @@ class StepPanel(QWidget):
         step = snapshot.steps[number]
         if step.status is Status.RUNNING and step.seconds is not None:
             step = step._replace(seconds=step.seconds + self._running_seconds)
-        counts = {
-            severity: count
-            for severity in (Severity.ERROR, Severity.WARNING)
-            if (count := snapshot.problems.count(severity, step.line, step.end_line + 1))
-        }
+        counts, is_survived = tally(snapshot.problems, snapshot.steps, number)
         duration = "" if step.seconds is None else format_duration(step.seconds)
         facts = [step.status.value, duration, f"lines {step.line + 1:,} to {step.end_line + 1:,}"]
         facts += [count_of(count, severity.name.lower()) for severity, count in counts.items()]
@@ -132,6 +129,7 @@ class StepPanel(QWidget):
             is_expanded=not folds.is_folded[number] if has_children else None,
             is_played_down=step.status is Status.SKIPPED,
             badge=next(((SEVERITY_SHAPES[severity], f"{count:,}") for severity, count in counts.items()), None),
+            is_badge_played_down=is_survived and Severity.ERROR in counts,
             figure=duration if self._longest else None,
             widest_figure=self._widest_duration,
             bar=self._bar(step, snapshot.steps.seconds) if snapshot.steps.seconds else self._bare_bar(step),
