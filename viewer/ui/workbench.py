@@ -97,12 +97,14 @@ class Workbench(QObject):
 
     def _show_current(self) -> None:
         tab = self.tabs.current
-        snapshot = tab.display.snapshot if tab else None
+        reading = tab.display.reading if tab else None
         # Qt takes [*] in a title for its sign of unsaved changes, unless it is doubled.
         self.window.setWindowTitle(f"{tab.origin.name.replace('[*]', '[*][*]')} - steplog" if tab else "steplog")
-        self.status.show_standing(Standing(snapshot, tab.display.current_line) if tab and snapshot else None)
+        self.status.show_standing(
+            Standing(reading.snapshot, tab.display.current_line, reading.is_streaming) if tab and reading else None
+        )
         self.menus.refresh()
-        if tab is None or tab.fault or snapshot:
+        if tab is None or tab.fault or reading:
             self.window.drop_first_screen()
         if tab is None:
             self._show_welcome()

@@ -102,7 +102,7 @@ def test_a_log_without_times_gets_no_empty_column(show):
 def test_an_empty_view_shows_its_placeholder(show):
     log = show("")
     blank = log.area.grab().toImage()
-    log.view.set_placeholder("<b>Nothing</b> yet")
+    log.update(placeholder="<b>Nothing</b> yet")
     assert log.area.grab().toImage() != blank
     assert log.view.accessibleDescription() == "<b>Nothing</b> yet"
 

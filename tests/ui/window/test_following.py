@@ -1,8 +1,10 @@
+import os
 import random
 import threading
 
 import pytest
 
+from tests.ui.log_view.driver import record
 from tests.ui.window.user import append
 from viewer import log
 from viewer.ui.actions.table import key_groups
@@ -149,3 +151,31 @@ def test_the_watcher_wakes_the_reader_without_any_poll(start, write_log, monkeyp
     for count in (2, 3, 4):
         append(path, "more\n")
         user.wait_for(lambda count=count: user.line == count)
+
+
+def test_a_search_that_waits_for_the_index_says_how_far_it_is(start, write_log, monkeypatch):
+    advance = log.Log.advance
+    monkeypatch.setattr(log.Log, "advance", lambda self, _: True if self.revision[1] else advance(self, 0))
+    user = start()
+    user.bench.opening.open_paths([str(write_log(LINES * 4000))])
+    user.wait_for(lambda: (content := user.tab.display.content) and content.lines)
+    share = f"{user.tab.display.snapshot.progress:.0%}"
+    user.tab.filter_panel.input.field.setText("nowhere")
+    user.tab.find_bar.input.field.setText("nowhere")
+    user.wait_for(lambda: user.tab.filter_panel.count.text() == f"0 lines in the first {share}")
+    user.wait_for(lambda: user.tab.find_bar.count.text() == f"Searching… {share}")
+    assert user.tab.view.accessibleDescription() == f"Filtering… {share}"
+    assert "lines so far" in user.bench.status.extent.text()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_the_end_of_a_pipe_is_told(start, tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    user = start()
+    with path.open("r+b", buffering=0) as writer:
+        user.bench.opening.open_paths([str(path)])
+        writer.write(b"one\ntwo\n")
+        user.wait_for(lambda: user.bench.status.extent.text().startswith("2 lines so far,"))
+        told = record(user.tab.told)
+    user.wait_for(lambda: told == ["The input has ended"])
+    assert user.bench.status.extent.text().startswith("2 lines,")

@@ -1,7 +1,9 @@
 import pytest
 
 from tests.ui.log_view.driver import record
+from tests.ui.window.user import DEMO
 from viewer.query.patterns import compiled
+from viewer.ui.log_view import TimestampMode
 
 LOG = "alpha\ncopying error.h\nbeta\nan error here\ngamma\ndelta\nError and error\nomega\na.c:1:1: error: no\nend\n"
 
@@ -155,3 +157,39 @@ def test_a_pattern_is_stored_once_however_often_it_is_used(user):
     user.press("F3", "F3")
     assert used == ["err", "error"]
     assert user.bench.store.searches() == ["error", "err"]
+
+
+@pytest.mark.parametrize(
+    ("text", "explanation"),
+    [
+        (LOG, "A range of time needs timestamps, and this log has none."),
+        (LOG * 50, "A range of time needs timestamps, and there are none near the start or the end."),
+        ("title\n[10:00:01] a\n[10:07:00] b\nend\n", "The log runs from 10:00:01 to 10:07:00."),
+        ("10:00:01 a\n" + LOG * 50, "The log starts at 10:00:01."),
+    ],
+    ids=["none", "none in a long log", "both ends", "the start"],
+)
+def test_a_range_of_time_that_holds_no_line_is_explained(start, write_log, text, explanation):
+    user = start("--since", "12:00", write_log(text))
+    assert user.tab.view.accessibleDescription() == f"No line matches the filter.\n{explanation}"
+
+
+def test_a_build_shows_its_clock_while_a_range_of_time_is_asked_for(start):
+    user = start(DEMO)
+    look = user.tab.view._look
+    assert look.timestamp_mode is TimestampMode.ELAPSED
+    user.click(user.tab.filter_panel.time)
+    assert look.timestamp_mode is TimestampMode.WRITTEN
+    user.click(user.tab.filter_panel.time)
+    assert look.timestamp_mode is TimestampMode.ELAPSED
+
+
+def test_new_content_is_reported_once(user, monkeypatch):
+    reports = []
+    monkeypatch.setattr(user.tab.view, "_report", lambda: reports.append(1))
+    user.tab.display.toggle_mark(0)
+    assert len(reports) == 1
+
+
+def test_the_cause_does_not_force_itself_through_a_filter_of_the_command_line(start, write_log):
+    assert start("-e", "alpha", write_log(LOG)).shown == [1]

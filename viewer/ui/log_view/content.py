@@ -21,6 +21,7 @@ class Content(NamedTuple):
     marks: frozenset[int] = frozenset()
     is_filtered: bool = False
     is_numbered: bool = True  # false for a tail shown ahead of the index, whose lines count from its own start
+    placeholder: str = ""  # what to say while there are no rows
 
     def row_near(self, line: int) -> int:
         """The row that stands for a line: its own, the heading of its fold, or the next that a filter let through."""

@@ -27,7 +27,7 @@ class OverviewStrip(QWidget):
         super().__init__(parent)
         self._look = look
         self._content: Content | None = None
-        self._in_view = (0, 0)
+        self._in_view = range(0)
         self._picture: QPixmap | None = None
         self._is_stale = False
         self._pause = QTimer(self, singleShot=True, interval=_REDRAW_MILLISECONDS)
@@ -42,9 +42,9 @@ class OverviewStrip(QWidget):
         if has_new_marks or not self._pause.isActive():
             self._redraw_if_stale()
 
-    def set_lines_in_view(self, first: int, stop: int) -> None:
-        if (first, stop) != self._in_view:
-            self._in_view = first, stop
+    def set_lines_in_view(self, lines: range) -> None:
+        if lines != self._in_view:
+            self._in_view = lines
             self.update()
 
     def redraw(self) -> None:
@@ -60,8 +60,8 @@ class OverviewStrip(QWidget):
         theme, count = self._look.theme, self._line_count()
         with QPainter(self) as painter:
             painter.fillRect(0, 0, WIDTH, self.height(), theme.background)
-            if count and self._in_view != (0, count):
-                top, bottom = (line * self.height() // count for line in self._in_view)
+            if count and self._in_view and self._in_view != range(count):
+                top, bottom = (line * self.height() // count for line in (self._in_view.start, self._in_view.stop))
                 painter.fillRect(0, min(top, self.height() - 2), WIDTH, max(2, bottom - top), theme.current_line)
             painter.fillRect(0, 0, 1, self.height(), theme.border)
             painter.drawPixmap(0, 0, self._picture)

@@ -47,7 +47,6 @@ class Surface(QAbstractScrollArea):
         super().__init__(parent)
         self._look = Look()
         self._navigator = Navigator(Screen(empty_content(), self._look, self.width(), self.height()))
-        self._placeholder = ""
         self._reported = (0, 0, False)
         self._after_first_frame = QTimer(self, singleShot=True)
         self._after_first_frame.timeout.connect(self._load_highlighter)
@@ -89,7 +88,7 @@ class Surface(QAbstractScrollArea):
             if not screen.row_count:
                 painter.setPen(theme.dimmed)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect(), flags, self._placeholder)
+                painter.drawText(self.viewport().rect(), flags, screen.content.placeholder)
                 return
             paint_frame(painter, screen, self._navigator.cursor)
         if not self._look.styler.has_highlighter:
@@ -170,8 +169,8 @@ class Surface(QAbstractScrollArea):
         """Bring the scroll bars, the strip, screen readers and the window up to date, and ask for a frame."""
         self.viewport().update()
         self._bars.show_position()
-        if placed := self._navigator.screen.placed():
-            self._strip.set_lines_in_view(placed[0].line, placed[-1].line + 1)
+        placed = self._navigator.screen.placed()
+        self._strip.set_lines_in_view(range(placed[0].line, placed[-1].line + 1) if placed else range(0))
         before, self._reported = self._reported, (self.current_line, self.top_line, self.is_following)
         self._describe(has_moved=before[0] != self.current_line)
         signals = (self.current_line_changed, self.top_line_changed, self.following_changed)
@@ -181,7 +180,7 @@ class Surface(QAbstractScrollArea):
 
     def _describe(self, has_moved: bool) -> None:
         screen, line = self._navigator.screen, self.current_line
-        description = self._placeholder
+        description = screen.content.placeholder
         if screen.row_count:
             text = defuse(screen.typesetter.reader.text(line, 0, _SPOKEN_COLUMNS))
             description = f"Line {line + 1}: {text}" if screen.content.is_numbered else text

@@ -29,11 +29,6 @@ class LogView(Surface):
         self._strip.set_content(content)
         self._report()
 
-    def set_placeholder(self, text: str) -> None:
-        """What to say while there are no rows."""
-        self._placeholder = text
-        self._report()
-
     def set_theme(self, theme: Theme) -> None:
         self._look.styler.theme = theme
         self.setStyleSheet(theme.scroll_bar_style())

@@ -17,6 +17,7 @@ _PROGRESS_STEPS = 1000
 class Standing(NamedTuple):
     snapshot: Snapshot
     line: int | None  # None in a tail that has no numbers yet
+    is_streaming: bool
 
 
 class StatusBar(QStatusBar):
@@ -58,13 +59,14 @@ class StatusBar(QStatusBar):
             for part in self._parts:
                 part.hide()
             return
-        snapshot, line = standing
+        snapshot, line, is_streaming = standing
         info = snapshot.info
         self.progress.setValue(round((snapshot.progress or 0) * _PROGRESS_STEPS))
         self.problem.setText("" if line is None else _problem_text(snapshot, line))
         self.position.setText("" if line is None or not snapshot.lines else f"Ln {line + 1:,}")
         packing = f" ({info.compression})" if info.compression else ""
-        self.extent.setText(f"{count_of(len(snapshot.lines), 'line')}, {format_size(snapshot.size)}{packing}")
+        so_far = " so far" if is_streaming or snapshot.progress is not None else ""
+        self.extent.setText(f"{count_of(len(snapshot.lines), 'line')}{so_far}, {format_size(snapshot.size)}{packing}")
         self.recovery.setText("Lines recovered" if info.recovered else "As stored")
         self.format.setText(menu_text(snapshot.format_title))
         self.encoding.setText(info.encoding)

@@ -10,6 +10,7 @@ from viewer.ui.folding import Folding, Folds
 from viewer.ui.log_view import Content, LogView
 from viewer.ui.storage.marks import Marks
 from viewer.ui.tab.live_search import LiveSearch
+from viewer.ui.tab.placeholder import placeholder
 
 _GAP_LINES_AT_ONCE = 100
 
@@ -143,7 +144,8 @@ class Display(QObject):
             self.content = Content(tail, AllRows(len(tail)), is_numbered=False)
         else:
             self.content = self._content_of(snapshot, self.folds)
-        self._view.set_placeholder(self._placeholder(snapshot))
+        if not self.content.rows:
+            self.content = self.content._replace(placeholder=placeholder(snapshot, self.filter))
         self._view.set_content(self.content)
         self.changed.emit()
 
@@ -163,13 +165,6 @@ class Display(QObject):
         return bool(
             self.content and not self.content.is_filtered and self.content.lines.generation == snapshot.lines.generation
         )
-
-    def _placeholder(self, snapshot: Snapshot) -> str:
-        if not snapshot.lines:
-            return "Waiting for input…" if snapshot.is_growing else "The log is empty."
-        if self.filter.fault:
-            return "The filter could not be applied."
-        return "No line matches the filter." if self.filter.is_complete else "Filtering…"
 
 
 def _hiding_steps(snapshot: Snapshot, line: int) -> list[int]:

@@ -73,5 +73,7 @@ class Filtering(QObject):
         self._panel.show_offers(snapshot.problems, bool(snapshot.steps), bool(self._display.marks))
         count = "" if search.fault or not search.is_on else "Filtering…"
         if (matches := search.current_matches) is not None:
-            count = count_of(matches.match_count, "line") + ("" if search.is_complete else " so far")
+            count = count_of(matches.match_count, "line") + (
+                "" if search.is_complete else f" in the first {search.share:.0%}"
+            )
         self._panel.show_result(count, search.fault)

@@ -186,7 +186,9 @@ class Finding(QObject):
             return
         total = f"{matches.match_count:,}" + ("" if self._search.is_complete else "+")
         if not matches.match_count:
-            self._bar.count.show_text("No match" if self._search.is_complete else "Searching…")
+            self._bar.count.show_text(
+                "No match" if self._search.is_complete else f"Searching… {self._search.share:.0%}"
+            )
         elif line is not None and matches.is_match(line):
             self._bar.count.show_text(f"{matches.rank(line) + 1:,} of {total}")
         else:

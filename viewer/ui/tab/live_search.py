@@ -7,6 +7,8 @@ from viewer.query import Filter, Matches
 from viewer.ui.background.searcher import Found, Searcher
 from viewer.ui.background.worker import describe_error
 
+_NEARLY_ALL = 0.99
+
 
 class LiveSearch(QObject):
     """The last good result stays until the next one has come, and so through a faulty pattern too."""
@@ -39,6 +41,17 @@ class LiveSearch(QObject):
         if matches is None or snapshot is None:
             return False
         return snapshot.progress is None and matches.progress is None
+
+    @property
+    def share(self) -> float:
+        """How much of the log has been searched, counting what has yet to be read. Short of 1 until it is complete."""
+        matches, snapshot = self.current_matches, self._snapshot
+        if matches is None or snapshot is None:
+            return 0.0
+        read = 1.0 if snapshot.progress is None else snapshot.progress
+        return (
+            1.0 if self.is_complete else min(_NEARLY_ALL, read * matches.searched_lines / max(1, len(snapshot.lines)))
+        )
 
     def update(self, wanted: Filter, snapshot: Snapshot) -> None:
         if wanted == self.wanted and snapshot is self._snapshot:

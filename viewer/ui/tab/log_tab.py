@@ -143,11 +143,9 @@ class LogTab(QStackedWidget):
     def _choose_timestamps(self) -> None:
         """Left to itself: in a build, the time since its start says more, and leaves room for the message."""
         snapshot, chosen = self.display.snapshot, self._settings and self._settings.timestamps
-        usual = (
-            TimestampMode.ELAPSED
-            if snapshot and snapshot.is_build and snapshot.steps.is_stamped
-            else TimestampMode.WRITTEN
-        )
+        is_timed_build = snapshot and snapshot.is_build and snapshot.steps.is_stamped
+        wants_clock = self.filter_panel.time.isChecked()  # a range of time is typed as the log wrote it
+        usual = TimestampMode.ELAPSED if is_timed_build and not wants_clock else TimestampMode.WRITTEN
         mode = next((each for each in TimestampMode if each == chosen), usual)
         if mode is TimestampMode.ELAPSED and self.display.is_in_tail:  # a tail does not know when the log began
             mode = TimestampMode.WRITTEN
@@ -165,6 +163,8 @@ class LogTab(QStackedWidget):
         self.notices.show_notices(snapshot.notices)
         self.display.show_reading(reading)
         self._show_banner()
+        if before and before.is_streaming and not reading.is_streaming:
+            self.told.emit("The input has ended")
         if not self.jumps.has_moved and not self._has_asked_to_follow:
             self._lead_the_way(reading)
         if (
@@ -175,10 +175,13 @@ class LogTab(QStackedWidget):
             self.errors_gained.emit()
 
     def _lead_the_way(self, reading: Reading) -> None:
-        """Until the user takes over: stay with a pipe as it streams, and go to the cause once there is one."""
+        """Until the user takes over: stay with a pipe as it streams, and go to the cause once there is one.
+
+        Not through a filter, where the jump would show a line that the user did not ask for.
+        """
         if reading.is_streaming:
             self.view.set_following(True)
-        elif reading.diagnosis and reading.diagnosis.causes:
+        elif reading.diagnosis and reading.diagnosis.causes and not self.display.is_filtered:
             self.jumps.to_cause()
 
     def _show_banner(self) -> None:
