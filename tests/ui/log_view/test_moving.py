@@ -179,3 +179,14 @@ def test_five_billion_lines(log):
 def test_screen_readers_are_told_the_current_line(log):
     log.view.go_to(41)
     assert log.view.accessibleDescription() == "Line 42: line 41 of the log"
+
+
+def test_the_current_line_stays_in_sight_when_the_view_gets_lower(show):
+    log = show(numbered(200))
+    log.view.go_to(197)
+    top = log.view.top_line
+    log.view.resize(700, 200)
+    assert log.is_in_view(197)
+    assert log.is_in_view(199)
+    log.view.resize(700, 400)
+    assert log.view.top_line == top

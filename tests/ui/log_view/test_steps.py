@@ -102,3 +102,9 @@ def test_an_error_in_a_step_that_passed_is_played_down(show):
 def test_a_title_in_a_hint_is_plain_text(log):
     log.view.go_to(30)
     assert "Prepare &lt;img src=x&gt;" in log.view._mouse.hint_at(QPoint(crumbs(log.screen)[0].left, 5))
+
+
+def test_a_filter_set_at_the_top_shows_its_first_match_below_the_path_bar(show):
+    log = show("::group::a\n" + "match\n" * 100)
+    log.filter("match")
+    assert log.is_in_view(1)

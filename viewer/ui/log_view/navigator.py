@@ -20,6 +20,7 @@ class Anchor(NamedTuple):
 
     place: Place
     y: int | None  # None for a jump made before the view had its size or the line
+    room: range = range(0)  # the heights that the text had at the time
 
 
 class Navigator:
@@ -40,8 +41,8 @@ class Navigator:
             self.screen = Screen(content, screen.look, screen.width, screen.height)
             self.screen.scroll_sideways_to(screen.x)
             self.cursor.put((content.same_line(self.cursor.line, before), self.cursor.place[1]))
-            (line, column), y = self._anchor
-            self._anchor = Anchor((content.same_line(line, before), column), y)
+            line, column = self._anchor.place
+            self._anchor = self._anchor._replace(place=(content.same_line(line, before), column))
         self.restore()
 
     def restore(self) -> None:
@@ -56,7 +57,7 @@ class Navigator:
             if self.cursor.columns:
                 self.reveal_columns(self.cursor.line, *self.cursor.columns)
         else:
-            screen.put_at(self._anchor.place, min(self._anchor.y, screen.height - 1))
+            screen.put_at(self._anchor.place, self._fitted(self._anchor.y))
 
     def set_following(self, is_following: bool) -> None:
         if is_following != self.is_following:
@@ -89,7 +90,7 @@ class Navigator:
         screen = self.screen
         place = (line, columns[0] if columns else 0)
         self.cursor.put(place, columns)
-        margin = min(_CONTEXT_ROWS * screen.look.metrics.row_height, screen.height // 4)
+        margin = self._margin()
         point = screen.point_of(place)
         if point is None or not self._highest_y() + margin <= point[1] <= self._lowest_y() - margin:
             screen.put_at(place, self._jump_y())
@@ -155,7 +156,18 @@ class Navigator:
         if point is None or not 0 <= point[1] < screen.height:
             place = self._strip_start(screen.top)
             point = screen.point_of(place)
-        self._anchor = Anchor(place, point[1] if point else screen.top)
+        self._anchor = Anchor(place, point[1] if point else screen.top, range(screen.top, screen.height))
+
+    def _fitted(self, y: int) -> int:
+        """Where the view has become lower, the anchor rises to stay in sight, with some of what was below it."""
+        screen, room = self.screen, self._anchor.room
+        if screen.top > room.start:  # a filter has come, whose first row must not start under the path bar
+            y = max(y, screen.top)
+        below = min(room.stop - y, screen.look.metrics.row_height + self._margin())
+        return min(y, max(self._highest_y(), screen.height - max(1, below)))
+
+    def _margin(self) -> int:
+        return min(_CONTEXT_ROWS * self.screen.look.metrics.row_height, self.screen.height // 4)
 
     def _strip_start(self, y: int) -> Place:
         line, column = self.screen.place_at(self.screen.text_left, y) or (0, 0)

@@ -101,6 +101,13 @@ class LogView(Surface):
             self._report()
 
     @property
+    def line_in_sight(self) -> int:
+        """The current line, or the top one once that has been scrolled away."""
+        screen = self._navigator.screen
+        placed, row = screen.placed(), screen.content.row_near(self.current_line)
+        return self.current_line if placed and placed[0].row <= row <= placed[-1].row else self.top_line
+
+    @property
     def selection(self) -> Selection | None:
         """It takes in the lines that a fold or a filter hides between its ends."""
         return self._navigator.cursor.selection
