@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QTabBar, QTabWidget
 
 from viewer.problems import Severity
@@ -17,7 +17,7 @@ from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.theme import Theme
 
 _NAME_LENGTH = 40
-_SIDE_SHARE, _NARROWEST_SIDE, _WIDEST_SIDE = 0.3, 300, 460
+_SIDE_SHARE, _NARROWEST_SIDE, _WIDEST_SIDE = 0.3, 320, 460
 
 
 class Tabs(QTabWidget):
@@ -69,15 +69,19 @@ class Tabs(QTabWidget):
         files = [0 if tab.origin.is_standard_input else tab.origin.path for tab in self]
         return any(file is not None and _is_same_file(file, path) for file in files)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self.side_width:
+            for tab in self:
+                self._share_width(tab)
+
     def _add(self, origin: Origin) -> LogTab:
         tab, name = LogTab(origin, self._store, self._theme, self.holds), origin.name
         shortened = name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH // 2]}…{name[-_NAME_LENGTH // 2 :]}"
         place = self.addTab(tab, menu_text(shortened))
         self.setTabToolTip(place, plain_tooltip(str(origin.path or name), origin.options.member or ""))
         self._give_close_button(tab)
-        width = self.window().width()
-        side_width = self.side_width or min(max(round(width * _SIDE_SHARE), _NARROWEST_SIDE), _WIDEST_SIDE)
-        tab.splitter.setSizes([side_width, max(side_width, width - side_width)])
+        self._share_width(tab)
         tab.splitter.splitterMoved.connect(self._remember_side_width)
         tab.changed.connect(lambda: self._pass_on_change(tab))
         tab.told.connect(self.told)
@@ -85,6 +89,11 @@ class Tabs(QTabWidget):
         tab.close_requested.connect(lambda: self.close_tab(tab))
         self.opened.emit(tab)
         return tab
+
+    def _share_width(self, tab: LogTab) -> None:
+        width = self.window().width()
+        side_width = self.side_width or min(max(round(width * _SIDE_SHARE), _NARROWEST_SIDE), _WIDEST_SIDE)
+        tab.splitter.setSizes([side_width, max(side_width, width - side_width)])
 
     def _give_close_button(self, tab: LogTab) -> None:
         place, side = self.indexOf(tab), QTabBar.ButtonPosition.RightSide

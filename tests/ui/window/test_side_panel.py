@@ -1,3 +1,5 @@
+from PySide6.QtWidgets import QAbstractSlider
+
 from tests.ui.window.user import DEMO
 
 
@@ -7,3 +9,41 @@ def test_the_tree_and_the_list_play_down_the_same_error(start):
     badges = [(row.badge[1], row.is_badge_played_down) for row in steps if row.badge and row.badge[0] == "failed"]
     assert badges == [("1", True), ("4", False)]
     assert [side.problems.outline._row_at(row).is_played_down for row in range(2)] == [True, False]
+
+
+def test_the_tree_stays_on_the_current_line_until_that_is_scrolled_away(start, write_log):
+    user = start("+102", write_log(("::group::a\n" + "x\n" * 98 + "::endgroup::\n") * 2))
+    view, steps = user.tab.view, user.tab.side_panel.steps.outline
+    top, bar = view.top_line, view.verticalScrollBar()
+    bar.triggerAction(QAbstractSlider.SliderAction.SliderSingleStepSub)
+    assert view.top_line < top < 100
+    assert steps.currentIndex().row() == 1
+    bar.triggerAction(QAbstractSlider.SliderAction.SliderToMinimum)
+    assert steps.currentIndex().row() == 0
+
+
+def test_the_slowest_steps_stay_on_top_while_the_log_moves(start, write_log):
+    stamps = [
+        f"2026-01-01T10:{number:02}:{59 - number:02}.0000000Z ##[group]Run step {number}\n" for number in range(60)
+    ]
+    user = start(write_log("".join(stamps)))
+    steps = user.tab.side_panel.steps
+    user.click(steps.slowest_first)
+    user.press("Ctrl+End")
+    assert (steps.outline.rowAt(0), steps.outline.selectionModel().hasSelection()) == (0, False)
+
+
+def test_a_short_list_leaves_its_room_to_a_long_one(start, write_log):
+    step, error = "::group::a\n::endgroup::\n", "a.c:1:1: error: no\n"
+    steps, problems = start(write_log(step * 50 + error, "steps.log")).tab.side_panel.sizes()
+    assert steps > 2 * problems
+    steps, problems = start(write_log(step + error * 50, "errors.log")).tab.side_panel.sizes()
+    assert problems > 2 * steps
+
+
+def test_the_side_panel_gives_way_in_a_narrower_window(start):
+    user = start(DEMO)
+    user.window.resize(1500, 640)
+    user.wait_for(lambda: user.tab.side_panel.width() > 430)
+    user.window.resize(1024, 640)
+    user.wait_for(lambda: user.tab.side_panel.width() < 330)

@@ -88,6 +88,10 @@ class Outline(QTableView):
     def row_count(self) -> int:
         return self._model.rowCount()
 
+    def height_for(self, count: int) -> int:
+        """Of a panel that shows so many rows, under a header that is a little higher than one."""
+        return (count + 2) * self.verticalHeader().defaultSectionSize()
+
     def set_theme(self, theme: Theme) -> None:
         self._delegate.theme = theme
         self.viewport().update()

@@ -72,7 +72,8 @@ class OutlineDelegate(QStyledItemDelegate):
             room.setRight(room.right() - width - _GAP)
         if row.figure is not None:
             painter.drawText(room, _RIGHT, row.figure)
-            room.setRight(room.right() - max(map(metrics.horizontalAdvance, (row.figure, row.widest_figure))) - _GAP)
+            figures = (row.figure, row.widest_figure if row.badge else "")  # badges line up; text takes what it can
+            room.setRight(room.right() - max(map(metrics.horizontalAdvance, figures)) - _GAP)
         if row.badge is not None:
             icon, count = row.badge
             painter.drawText(room, _RIGHT, count)

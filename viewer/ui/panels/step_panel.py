@@ -42,7 +42,7 @@ class StepPanel(QWidget):
             in_row(plain_label("Steps", "heading"), self.search, self.slowest_first, margins=(8, 3), spacing=8)
         )
         self.setLayout(in_column(header, self.outline))
-        self.search.textChanged.connect(self._arrange)
+        self.search.textChanged.connect(self._rearrange)
         self.search.returnPressed.connect(self._choose_first)
         self.slowest_first.toggled.connect(self._rearrange)
         self.outline.chosen.connect(lambda row: self.step_chosen.emit(self.step_on(row)))
@@ -66,9 +66,9 @@ class StepPanel(QWidget):
             self.outline.refresh(len(self._numbers))
 
     def track(self, line: int) -> None:
-        """Point at the innermost step on show that holds a line."""
+        """Point at the innermost step on show that holds a line. A sorted or searched list stays where it is."""
         self._tracked_line = line
-        if self._shown and not self.outline.hasFocus():
+        if self._shown and not self._is_flat and not self.outline.hasFocus():
             self._point_at(line)
 
     def _point_at(self, line: int) -> None:
@@ -81,8 +81,9 @@ class StepPanel(QWidget):
         return bool(self.search.text()) or self.slowest_first.isChecked()
 
     def _rearrange(self) -> None:
-        self._arrange()
+        self.outline.clearSelection()  # its row is about to hold another step
         self.outline.scrollToTop()
+        self._arrange()
 
     def _arrange(self) -> None:
         if not self._shown:
@@ -95,8 +96,7 @@ class StepPanel(QWidget):
         if self.slowest_first.isChecked():
             self._numbers = self._numbers[np.argsort(-steps.durations[self._numbers], kind="stable")]
         self.outline.refresh(len(self._numbers))
-        if not self._is_flat:
-            self.track(self._tracked_line)
+        self.track(self._tracked_line)
 
     def _choose_first(self) -> None:
         if len(self._numbers):

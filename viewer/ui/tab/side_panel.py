@@ -3,6 +3,7 @@
 import time
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter
 
 from viewer.log import Snapshot
@@ -18,6 +19,8 @@ from viewer.ui.theme import Theme
 
 _REGROUP_MILLISECONDS = 3000
 _TICK_MILLISECONDS = 1000
+_STEPS_SHARE = 0.6
+_FEWEST_ROWS = 3
 
 
 class SidePanel(QSplitter):
@@ -39,10 +42,11 @@ class SidePanel(QSplitter):
         self._rest = QTimer(self, singleShot=True, interval=_REGROUP_MILLISECONDS)
         self._ticker = QTimer(self, interval=_TICK_MILLISECONDS)
         self._grew_at = time.monotonic()
-        self._tracked = (0, 0)
+        self._tracked = 0
+        self._is_dragged = False
         self.addWidget(self.steps)
         self.addWidget(self.problems)
-        self.setSizes([3000, 2000])
+        self.splitterMoved.connect(self._keep_sizes)
         display.changed.connect(self._refresh)
         view.current_line_changed.connect(self._track)
         view.top_line_changed.connect(self._track)
@@ -59,6 +63,10 @@ class SidePanel(QSplitter):
 
     def stop(self) -> None:
         self._grouper.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_height()
 
     def _refresh(self) -> None:
         before, snapshot, folds = self._snapshot, self._display.snapshot, self._display.folds
@@ -85,12 +93,25 @@ class SidePanel(QSplitter):
         self.steps.setVisible(has_steps)
         self.problems.setVisible(has_problems)
         self.setVisible(self._is_wanted and (has_steps or has_problems))
+        if has_steps and has_problems:
+            self._share_height()
+
+    def _share_height(self) -> None:
+        """A list leaves to the other the room that it can never need. Folding changes nothing, so no row runs away."""
+        if self._snapshot and not self._is_dragged:
+            usual = round(self.height() * _STEPS_SHARE)
+            needed = self.steps.outline.height_for(len(self._snapshot.steps))
+            spare = self.height() - self.problems.outline.height_for(max(_FEWEST_ROWS, self._snapshot.problems.count()))
+            steps = sorted((usual, needed, spare))[1]
+            self.setSizes([steps, self.height() - steps])
+
+    def _keep_sizes(self) -> None:
+        self._is_dragged = True
 
     def _track(self) -> None:
-        """The tree goes with the current line where that has moved, and otherwise with the scrolling."""
-        before, self._tracked = self._tracked, (self._view.current_line, self._view.top_line)
+        before, self._tracked = self._tracked, self._view.line_in_sight
         if before != self._tracked and not self._display.is_in_tail:
-            self.steps.track(self._tracked[before[0] == self._tracked[0]])
+            self.steps.track(self._tracked)
 
     def _tick(self) -> None:
         snapshot = self._snapshot
