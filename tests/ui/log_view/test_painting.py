@@ -110,3 +110,13 @@ def test_an_empty_view_shows_its_placeholder(show):
 def test_pygments_is_not_on_the_way_to_the_first_screen():
     script = "import sys, viewer.ui.log_view; print('pygments' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "False"
+
+
+def test_where_errors_are_everywhere_only_a_burst_is_strong_on_the_strip(show):
+    error, fine = "2024-01-02 10:00:00 ERROR no\n", "2024-01-02 10:00:00 INFO yes\n"
+    usual = (error + fine * 9) * 400
+    strip = show(usual + error * 2000 + usual).view._strip
+    image = strip.grab().toImage()
+    calm, burst = (image.pixelColor(image.width() // 3, image.height() // part) for part in (8, 2))
+    assert burst == THEME.error
+    assert calm not in (THEME.error, THEME.background)

@@ -11,10 +11,13 @@ from PySide6.QtWidgets import QWidget
 from viewer.problems import Severity
 from viewer.ui.log_view.content import Content
 from viewer.ui.log_view.look import Look
+from viewer.ui.theme import blend
 
 WIDTH = 14
 _BIN_HEIGHT = 3
 _SNAP_PIXELS = 5
+_USUAL_FADE = 0.6
+_BURST = 2  # times the usual count
 _REDRAW_MILLISECONDS = 250  # counting a huge log's problems is too much for every update
 
 
@@ -110,9 +113,11 @@ class OverviewStrip(QWidget):
         if bins := min(self.height() // _BIN_HEIGHT, self._line_count()):
             with QPainter(picture) as painter:
                 for counts, left, width, colour in self._lanes(bins):
-                    edges = np.flatnonzero(np.diff(counts > 0, prepend=False, append=False)) * self.height() // bins
-                    for top, bottom in edges.reshape(-1, 2).tolist():
-                        painter.fillRect(left, top, width, bottom - top, colour)
+                    for is_filled, fade in _shades(counts):
+                        shade = blend(colour, self._look.theme.background, fade)
+                        edges = np.flatnonzero(np.diff(is_filled, prepend=False, append=False)) * self.height() // bins
+                        for top, bottom in edges.reshape(-1, 2).tolist():
+                            painter.fillRect(left, top, width, bottom - top, shade)
         return picture
 
     def _lanes(self, bins: int) -> Iterator[tuple[NDArray[np.int64], int, int, QColor]]:
@@ -126,6 +131,12 @@ class OverviewStrip(QWidget):
             yield content.matches.density(bins), 9, 4, theme.accent
         marked = np.array([line * bins // count for line in content.marks if line < count], np.int64)
         yield np.bincount(marked, minlength=bins), 8, 6, theme.mark
+
+
+def _shades(counts: NDArray[np.int64]) -> list[tuple[NDArray[np.bool_], float]]:
+    """Bins, and how far to fade them. A solid bar tells nothing, so where most have several only bursts are strong."""
+    usual = np.sort(counts)[len(counts) // 2]
+    return [(counts > 0, _USUAL_FADE), (counts >= _BURST * usual, 0.0)] if usual > 1 else [(counts > 0, 0.0)]
 
 
 def _around(rank: int, count: int) -> range:

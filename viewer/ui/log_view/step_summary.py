@@ -29,7 +29,7 @@ def paint_summary(canvas: Canvas, each: Placed, background: QColor) -> None:
         return
     if heading := screen.outline.heading(each.line):
         labels = _labels(canvas, heading)
-        left = screen.width - sum(width + 2 * metrics.padding for _, _, width in labels)
+        left = screen.width - metrics.padding - sum(width + 2 * metrics.padding for _, _, width in labels)
         if each.x + each.piece.width > left:
             if not heading.is_folded:
                 return  # the text matters more, and the path bar and the tree tell the time too

@@ -1,7 +1,7 @@
 """The verdict, and the likely cause."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
 
 from viewer.log import Snapshot
 from viewer.problems import Diagnosis, Severity, Verdict
@@ -13,7 +13,7 @@ from viewer.ui.panels.wording import gist_first
 from viewer.ui.theme import Theme
 
 _ICON_SIZE = 24
-_TITLE_LENGTH = 70
+_TITLE_LENGTH = 52
 
 
 class Banner(QFrame):
@@ -36,7 +36,10 @@ class Banner(QFrame):
         self.go_button.clicked.connect(self.cause_requested)
         self.copy_button.clicked.connect(self.report_requested)
         first_row, texts = QWidget(), QWidget()
-        first_row.setLayout(in_row(self.headline, self._remark, None, spacing=12))
+        self._remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it gives way first
+        layout = in_row(self.headline, self._remark, spacing=12)
+        layout.setStretchFactor(self._remark, 1)
+        first_row.setLayout(layout)
         texts.setLayout(in_column(first_row, self.cause, spacing=2))
         layout = in_row(self._icon, texts, self.go_button, self.copy_button, margins=(10, 6), spacing=10)
         layout.setStretchFactor(texts, 1)

@@ -46,7 +46,7 @@ class FilterPanel(QFrame):
         self.saved = tool_button("", "Saved filters")
         self.saved.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.chips = Chips()
-        self.since = QLineEdit(placeholderText="Since: date or time")
+        self.since = QLineEdit(placeholderText="Since, as 14:30")
         self.since.setAccessibleName("Since")
         self.until = QLineEdit(placeholderText="Until")
         self.until.setAccessibleName("Until")
@@ -57,6 +57,7 @@ class FilterPanel(QFrame):
         self.fault = ElidedLabel("fault")
         self.whole_log = tool_button("Whole log", "Show the whole log, on the same line", is_checkable=True)
         self.clear_button = tool_button("Clear", "Clear the filter")
+        self.clear_button.setObjectName("framed")
         self._details = QWidget()
         self._lay_out()
         self._connect()
@@ -96,18 +97,20 @@ class FilterPanel(QFrame):
     def show_result(self, count: str, fault: str) -> None:
         self.count.setText(count)
         self.fault.show_text(self.input.fault() or fault)
+        self.fault.setVisible(bool(self.fault.text()))
 
     def _lay_out(self) -> None:
+        self.fault.hide()  # on a row of its own, where it can be read in full and leaves the terms their room
         first_row = QWidget()
         buttons = (*self.levels.values(), self.step, self.marked, self.time, self.saved)
         layout = in_row(self.mode, self.input, *buttons)
         layout.setStretchFactor(self.input, 1)
         first_row.setLayout(layout)
         results = (self.match_all, plain_label("Context"), self.context, self.whole_log, self.clear_button)
-        layout = in_row(self.count, self.fault, self.chips, self.since, self.until, *results, spacing=8)
+        layout = in_row(self.count, self.chips, self.since, self.until, *results, spacing=8)
         layout.setStretchFactor(self.chips, 1)
         self._details.setLayout(layout)
-        self.setLayout(in_column(self._details, first_row, margins=(8, 4), spacing=4))
+        self.setLayout(in_column(self.fault, self._details, first_row, margins=(8, 4), spacing=4))
 
     def _connect(self) -> None:
         self.input.edited.connect(self._read_typed)
