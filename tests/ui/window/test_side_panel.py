@@ -1,6 +1,7 @@
 from PySide6.QtWidgets import QAbstractSlider
 
 from tests.ui.window.user import DEMO
+from viewer.problems import Severity, group_repeats
 
 
 def test_the_tree_and_the_list_play_down_the_same_error(start):
@@ -47,3 +48,13 @@ def test_the_side_panel_gives_way_in_a_narrower_window(start):
     user.wait_for(lambda: user.tab.side_panel.width() > 430)
     user.window.resize(1024, 640)
     user.wait_for(lambda: user.tab.side_panel.width() < 330)
+
+
+def test_a_count_of_repeats_says_when_there_may_be_more(start, write_log):
+    error = "a.c:1:1: error: no\nfine\n"
+    few, many = (start(write_log(error * count, f"{count}.log")).tab for count in (2, 3))
+    groups = {Severity.ERROR: group_repeats(few.display.snapshot.problems, Severity.ERROR).groups}
+    panel = few.side_panel.problems
+    for tab, badge in ((few, "×2"), (many, "×2+")):
+        panel.show_problems(tab.display.snapshot, groups)
+        assert panel.outline._row_at(0).badge == ("", badge)

@@ -20,6 +20,7 @@ from viewer.ui.step_problems import is_survived
 from viewer.ui.theme import Theme
 
 Groups = Mapping[Severity, list[Repeat]]
+_WIDEST_LINED_UP = 99_999  # room for longer line numbers would be taken from every text
 
 
 class _Run(NamedTuple):
@@ -40,6 +41,7 @@ class ProblemPanel(QWidget):
         self._groups: Groups = {}
         self._expanded: set[int] = set()  # groups, by the line of their first problem
         self._grouped_runs: dict[Severity, list[_Run]] = {}
+        self._partly_grouped: set[Severity] = set()  # so a group may have more repeats than it knows of
         self._runs: list[_Run] = []
         self._first_rows = [0]
         self._counts = ElidedLabel("dimmed")
@@ -58,9 +60,11 @@ class ProblemPanel(QWidget):
             self._lay_out_groups()
         counts = {severity: snapshot.problems.count(severity) for severity in reversed(Severity)}
         self._counts.show_text(", ".join(count_of(count, each.name.lower()) for each, count in counts.items() if count))
-        self._runs = []
+        self._runs, self._partly_grouped = [], set()
         for severity, count in counts.items():
             grouped = sum(group.count for group in self._groups.get(severity, ()))
+            if grouped < count:
+                self._partly_grouped.add(severity)
             self._runs += [
                 *self._grouped_runs.get(severity, ()),
                 _Run(max(0, count - grouped), severity, None, grouped),
@@ -98,8 +102,9 @@ class ProblemPanel(QWidget):
         (run, place), problem, steps = self._locate(row), self._problem_on(row), self._snapshot.steps
         repeats = run.group.count if run.group and not place and run.group.count > 1 else 0
         lines = (problem.line, run.group.lines[-1]) if run.group and repeats else (problem.line,)
+        times = f"{repeats:,}" + "+" * (run.severity in self._partly_grouped)
         facts = [f"{problem.severity.name.lower()} at line {problem.line + 1:,}"]
-        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:]] + [f"{repeats:,} times"] * bool(
+        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:]] + [f"{times} times"] * bool(
             repeats
         )
         return OutlineRow(
@@ -109,7 +114,7 @@ class ProblemPanel(QWidget):
             depth=int(run.group is not None and place > 0),
             is_expanded=run.length > 1 if repeats else None,
             is_played_down=problem.severity is Severity.ERROR and all(is_survived(steps, line) for line in lines),
-            badge=("", f"×{repeats:,}") if repeats else None,
+            badge=("", f"×{times}") if repeats else None,
             figure=str(problem.line + 1),
-            widest_figure=str(len(self._snapshot.lines)),
+            widest_figure=str(min(len(self._snapshot.lines), _WIDEST_LINED_UP)),
         )
