@@ -3,6 +3,7 @@ import random
 import threading
 
 import pytest
+from PySide6.QtCore import QPoint
 
 from tests.ui.log_view.driver import record
 from tests.ui.window.user import append
@@ -179,3 +180,16 @@ def test_the_end_of_a_pipe_is_told(start, tmp_path):
         told = record(user.tab.told)
     user.wait_for(lambda: told == ["The input has ended"])
     assert user.bench.status.extent.text().startswith("2 lines,")
+
+
+def test_a_rule_in_the_log_marks_the_seam_of_a_rotation(start, write_log):
+    path = write_log("old\nunfinished")
+    user = start(path)
+    write_log("new\nnewer\n", "draft").replace(path)
+    user.wait_for(lambda: len(user.shown) == 4)
+    view = user.tab.view
+    image = view.viewport().grab().toImage()
+    tops = [
+        image.pixelColor(QPoint(500, each.y) * image.devicePixelRatio()) for each in view._navigator.screen.placed()
+    ]
+    assert [colour == user.window.theme.warning for colour in tops] == [False, False, True, False]

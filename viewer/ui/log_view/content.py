@@ -21,6 +21,7 @@ class Content(NamedTuple):
     marks: frozenset[int] = frozenset()
     is_filtered: bool = False
     is_numbered: bool = True  # false for a tail shown ahead of the index, whose lines count from its own start
+    seams: frozenset[int] = frozenset()  # offsets at which another file starts, as after a rotation
     placeholder: str = ""  # what to say while there are no rows
 
     def row_near(self, line: int) -> int:

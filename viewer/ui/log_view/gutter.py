@@ -11,6 +11,7 @@ from viewer.ui.log_view.screen import Placed
 
 _SURVIVED_OPACITY = 0.5
 _EDGE_WIDTH = 3
+_SEAM_HEIGHT = 2
 
 
 def paint_gutter(canvas: Canvas, troubles: Sequence[Trouble | None], current_row: int | None) -> None:
@@ -23,6 +24,8 @@ def paint_gutter(canvas: Canvas, troubles: Sequence[Trouble | None], current_row
         is_notable = trouble or each.piece.wording.titles or each.line in screen.content.marks
         if is_notable and each.is_first:
             _paint_signs(canvas, each, trouble)
+    if screen.content.seams:
+        _paint_seams(canvas)
     if screen.content.is_numbered:
         _paint_numbers(canvas, current_row)
 
@@ -66,6 +69,13 @@ def _paint_numbers(canvas: Canvas, current_row: int | None) -> None:
         painter.drawText(
             screen.handles_left - round(len(number) * metrics.char_width), each.y + metrics.baseline, number
         )
+
+
+def _paint_seams(canvas: Canvas) -> None:
+    screen = canvas.screen
+    for each in screen.placed():
+        if each.is_first and screen.content.lines.offset_of(each.line) in screen.content.seams:
+            canvas.painter.fillRect(0, each.y - 1, screen.width, _SEAM_HEIGHT, canvas.theme.warning)
 
 
 def _paint_gaps(canvas: Canvas) -> None:

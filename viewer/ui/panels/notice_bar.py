@@ -24,6 +24,7 @@ class NoticeBar(QFrame):
         self._icon = QLabel()
         self.label = ElidedLabel()
         self.show_button = tool_button("Show", "Go to where this happened")
+        self.show_button.setObjectName("framed")
         self.dismiss_button = tool_button("", "Dismiss this notice")
         self.setLayout(
             in_row(self._icon, self.label, self.show_button, None, self.dismiss_button, margins=(10, 2), spacing=8)

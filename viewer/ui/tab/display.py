@@ -144,8 +144,10 @@ class Display(QObject):
             self.content = Content(tail, AllRows(len(tail)), is_numbered=False)
         else:
             self.content = self._content_of(snapshot, self.folds)
-        if not self.content.rows:
-            self.content = self.content._replace(placeholder=placeholder(snapshot, self.filter))
+        self.content = self.content._replace(
+            seams=frozenset(notice.offset for notice in snapshot.notices if notice.offset),
+            placeholder="" if self.content.rows else placeholder(snapshot, self.filter),
+        )
         self._view.set_content(self.content)
         self.changed.emit()
 
