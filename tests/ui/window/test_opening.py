@@ -6,7 +6,7 @@ import psutil
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel
 
 from tests.holdings import open_descriptors
 from tests.ui.window.user import DEMO, append, rows_of
@@ -66,6 +66,7 @@ def test_an_archive_offers_its_members(start, tmp_path):
     user = start()
     user.bench.opening.open_paths([str(tmp_path / "run.zip")])
     assert user.dialog.comboBoxItems() == ["0_build.txt", "1_test.txt"]
+    assert user.dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).isEnabled()
     user.answer("1_test.txt")
     assert user.tab.display.snapshot.lines.text(0) == "tested"
 

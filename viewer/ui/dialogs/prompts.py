@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QDialog, QFileDialog, QFontDialog, QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFontDialog, QInputDialog, QListView, QMessageBox, QWidget
 
 from viewer.text.controls import defuse
 
@@ -47,6 +47,8 @@ def ask_choice(
     dialog.setLabelText(question)
     dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
     dialog.setComboBoxItems(list(by_label))
+    for choice_list in dialog.findChildren(QListView):  # so that Enter takes the first
+        choice_list.setCurrentIndex(choice_list.model().index(0, 0))
     dialog.resize(_INPUT_WIDTH, _INPUT_WIDTH)
     dialog.textValueSelected.connect(lambda label: on_answer(by_label[label]))
     show_dialog(dialog)

@@ -23,6 +23,7 @@ class Standing(NamedTuple):
 class StatusBar(QStatusBar):
     def __init__(self, formats: QMenu, encodings: QMenu, as_stored: QAction, follow: QAction) -> None:
         super().__init__(sizeGripEnabled=False)
+        self.setContentsMargins(2, 0, 6, 1)
         self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
         self.progress.setAccessibleName("Share of the log read")
         self.progress.setFixedSize(120, 8)
