@@ -12,9 +12,12 @@ def is_whole(label):
 
 def test_the_verdict_is_the_last_part_of_the_banner_to_give_way(start):
     user = start(DEMO)
-    user.window.resize(900, 640)
-    user.wait_for(lambda: not is_whole(user.tab.banner._remark))
-    assert is_whole(user.tab.banner.headline)
+    banner = user.tab.banner
+    user.window.resize(2400, 640)
+    user.wait_for(lambda: banner.width() == 2400 and is_whole(banner._remark))
+    user.window.resize(2400 - banner._remark.width() + banner._remark.sizeHint().width() // 2, 640)
+    user.wait_for(lambda: not is_whole(banner._remark))
+    assert is_whole(banner.headline)
 
 
 def test_a_fault_in_the_filter_is_shown_in_full_and_leaves_the_terms_their_room(start):

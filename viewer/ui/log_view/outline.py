@@ -1,13 +1,15 @@
-"""What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`."""
+"""What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`.
+
+The step tree and the problems list ask `tally` and `is_survived` too, so that they agree with the log.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from viewer.problems import Severity
-from viewer.steps import Step
+from viewer.problems import Problems, Severity
+from viewer.steps import Status, Step, StepTree
 from viewer.ui.log_view.content import Content
-from viewer.ui.step_problems import Tally, is_survived, tally
 
 _KEPT_LINES = 2000
 _NEAR_LINES = 50  # lines this close together are asked about at once
@@ -32,6 +34,11 @@ class Trouble(NamedTuple):
     severity: Severity
     is_stated_here: bool
     is_survived: bool  # its step passed all the same
+
+
+class Tally(NamedTuple):
+    counts: dict[Severity, int]  # errors first, and only the severities that occur
+    is_survived: bool
 
 
 class Outline:
@@ -97,3 +104,19 @@ class Outline:
                 has_passed = self.content.steps is not None and is_survived(self.content.steps, stated)
                 for line in shown:
                     self._troubles[line] = Trouble(Severity(severity), line == stated, has_passed)
+
+
+def tally(problems: Problems, steps: StepTree, number: int) -> Tally:
+    """The problems in a step, those of its children included."""
+    step = steps[number]
+    counts = {each: problems.count(each, step.line, step.end_line + 1) for each in (Severity.ERROR, Severity.WARNING)}
+    return Tally({each: count for each, count in counts.items() if count}, _has_passed(steps, steps.lineage(number)))
+
+
+def is_survived(steps: StepTree, line: int) -> bool:
+    """Whether a step that holds the line passed all the same. Such a problem is played down."""
+    return _has_passed(steps, steps.path(line))
+
+
+def _has_passed(steps: StepTree, numbers: list[int]) -> bool:
+    return any(steps[number].status is Status.PASSED for number in numbers)

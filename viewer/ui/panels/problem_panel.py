@@ -12,11 +12,11 @@ from viewer.log import Snapshot
 from viewer.problems import Problem, Repeat, Severity
 from viewer.text.units import count_of
 from viewer.ui.icons import SEVERITY_SHAPES
+from viewer.ui.log_view.outline import is_survived
 from viewer.ui.panels.outline import Outline
 from viewer.ui.panels.outline_row import OutlineRow
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, plain_label
 from viewer.ui.panels.wording import gist_first
-from viewer.ui.step_problems import is_survived
 from viewer.ui.theme import Theme
 
 Groups = Mapping[Severity, list[Repeat]]

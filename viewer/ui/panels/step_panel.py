@@ -10,10 +10,10 @@ from viewer.steps import Status, Step
 from viewer.text.units import count_of, format_duration
 from viewer.ui.folding import Folds
 from viewer.ui.icons import SEVERITY_SHAPES
+from viewer.ui.log_view.outline import tally
 from viewer.ui.panels.outline import Outline
 from viewer.ui.panels.outline_row import OutlineRow
 from viewer.ui.panels.widgets import in_column, in_row, plain_label, tool_button
-from viewer.ui.step_problems import tally
 from viewer.ui.theme import Theme
 
 _NO_BAR = (0.0, -1.0)
