@@ -20,7 +20,7 @@ def main() -> None:
         application = QApplication(["steplog"])
         application.setStyle("Fusion")
         window = MainWindow()
-        window.resize(1400, 700)
+        window.resize(1400, 738)
         Workbench(window).opening.open_demo()
         window.show()
 
