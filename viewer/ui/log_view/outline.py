@@ -1,11 +1,14 @@
-"""What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`."""
+"""What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`.
+
+The step tree and the problems list ask `tally` and `is_survived` too, so that they agree with the log.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from viewer.problems import Severity
-from viewer.steps import Status, Step
+from viewer.problems import Problems, Severity
+from viewer.steps import Status, Step, StepTree
 from viewer.ui.log_view.content import Content
 
 _KEPT_LINES = 2000
@@ -33,12 +36,17 @@ class Trouble(NamedTuple):
     is_survived: bool  # its step passed all the same
 
 
+class Tally(NamedTuple):
+    counts: dict[Severity, int]  # errors first, and only the severities that occur
+    is_survived: bool
+
+
 class Outline:
     def __init__(self, content: Content) -> None:
         self.content = content
         self._headings: dict[int, Heading | None] = {}
         self._troubles: dict[int, Trouble | None] = {}
-        self._counts: dict[int, tuple[int, int]] = {}
+        self._tallies: dict[int, Tally] = {}
 
     def heading(self, line: int) -> Heading | None:
         if line not in self._headings:
@@ -56,16 +64,13 @@ class Outline:
                 self._find_troubles([near for near in lines if line <= near < line + _NEAR_LINES])
         return [self._troubles[line] for line in lines]
 
-    def problem_counts(self, heading: Heading) -> tuple[int, int]:
-        """The errors and the warnings in a step."""
-        problems = self.content.problems
-        if problems is None:
-            return 0, 0
-        if heading.number not in self._counts:
-            start, stop = heading.step.line, heading.step.end_line + 1
-            counts = problems.count(Severity.ERROR, start, stop), problems.count(Severity.WARNING, start, stop)
-            self._counts[heading.number] = counts
-        return self._counts[heading.number]
+    def tally(self, heading: Heading) -> Tally:
+        problems, steps = self.content.problems, self.content.steps
+        if problems is None or steps is None:
+            return Tally({}, is_survived=False)
+        if heading.number not in self._tallies:
+            self._tallies[heading.number] = tally(problems, steps, heading.number)
+        return self._tallies[heading.number]
 
     def path(self, line: int) -> list[Step]:
         steps = self.content.steps
@@ -96,6 +101,22 @@ class Outline:
             return
         for stated, first, last, severity in self.content.problems.ranges(lines[0], lines[-1] + 1).tolist():
             if shown := [line for line in lines if first <= line <= last]:
-                is_survived = any(step.status is Status.PASSED for step in self.path(stated))
+                has_passed = self.content.steps is not None and is_survived(self.content.steps, stated)
                 for line in shown:
-                    self._troubles[line] = Trouble(Severity(severity), line == stated, is_survived)
+                    self._troubles[line] = Trouble(Severity(severity), line == stated, has_passed)
+
+
+def tally(problems: Problems, steps: StepTree, number: int) -> Tally:
+    """The problems in a step, those of its children included."""
+    step = steps[number]
+    counts = {each: problems.count(each, step.line, step.end_line + 1) for each in (Severity.ERROR, Severity.WARNING)}
+    return Tally({each: count for each, count in counts.items() if count}, _has_passed(steps, steps.lineage(number)))
+
+
+def is_survived(steps: StepTree, line: int) -> bool:
+    """Whether a step that holds the line passed all the same. Such a problem is played down."""
+    return _has_passed(steps, steps.path(line))
+
+
+def _has_passed(steps: StepTree, numbers: list[int]) -> bool:
+    return any(steps[number].status is Status.PASSED for number in numbers)

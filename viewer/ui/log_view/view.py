@@ -29,11 +29,6 @@ class LogView(Surface):
         self._strip.set_content(content)
         self._report()
 
-    def set_placeholder(self, text: str) -> None:
-        """What to say while there are no rows."""
-        self._placeholder = text
-        self._report()
-
     def set_theme(self, theme: Theme) -> None:
         self._look.styler.theme = theme
         self.setStyleSheet(theme.scroll_bar_style())
@@ -104,6 +99,13 @@ class LogView(Surface):
             cursor.extend(lines, (len(lines) - 1, 0))
             cursor.place = place
             self._report()
+
+    @property
+    def line_in_sight(self) -> int:
+        """The current line, or the top one once that has been scrolled away."""
+        screen = self._navigator.screen
+        placed, row = screen.placed(), screen.content.row_near(self.current_line)
+        return self.current_line if placed and placed[0].row <= row <= placed[-1].row else self.top_line
 
     @property
     def selection(self) -> Selection | None:

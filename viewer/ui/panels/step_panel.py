@@ -10,6 +10,7 @@ from viewer.steps import Status, Step
 from viewer.text.units import count_of, format_duration
 from viewer.ui.folding import Folds
 from viewer.ui.icons import SEVERITY_SHAPES
+from viewer.ui.log_view.outline import tally
 from viewer.ui.panels.outline import Outline
 from viewer.ui.panels.outline_row import OutlineRow
 from viewer.ui.panels.widgets import in_column, in_row, plain_label, tool_button
@@ -41,7 +42,7 @@ class StepPanel(QWidget):
             in_row(plain_label("Steps", "heading"), self.search, self.slowest_first, margins=(8, 3), spacing=8)
         )
         self.setLayout(in_column(header, self.outline))
-        self.search.textChanged.connect(self._arrange)
+        self.search.textChanged.connect(self._rearrange)
         self.search.returnPressed.connect(self._choose_first)
         self.slowest_first.toggled.connect(self._rearrange)
         self.outline.chosen.connect(lambda row: self.step_chosen.emit(self.step_on(row)))
@@ -65,9 +66,9 @@ class StepPanel(QWidget):
             self.outline.refresh(len(self._numbers))
 
     def track(self, line: int) -> None:
-        """Point at the innermost step on show that holds a line."""
+        """Point at the innermost step on show that holds a line. A sorted or searched list stays where it is."""
         self._tracked_line = line
-        if self._shown and not self.outline.hasFocus():
+        if self._shown and not self._is_flat and not self.outline.hasFocus():
             self._point_at(line)
 
     def _point_at(self, line: int) -> None:
@@ -80,8 +81,9 @@ class StepPanel(QWidget):
         return bool(self.search.text()) or self.slowest_first.isChecked()
 
     def _rearrange(self) -> None:
-        self._arrange()
+        self.outline.clearSelection()  # its row is about to hold another step
         self.outline.scrollToTop()
+        self._arrange()
 
     def _arrange(self) -> None:
         if not self._shown:
@@ -94,8 +96,7 @@ class StepPanel(QWidget):
         if self.slowest_first.isChecked():
             self._numbers = self._numbers[np.argsort(-steps.durations[self._numbers], kind="stable")]
         self.outline.refresh(len(self._numbers))
-        if not self._is_flat:
-            self.track(self._tracked_line)
+        self.track(self._tracked_line)
 
     def _choose_first(self) -> None:
         if len(self._numbers):
@@ -115,11 +116,7 @@ class StepPanel(QWidget):
         step = snapshot.steps[number]
         if step.status is Status.RUNNING and step.seconds is not None:
             step = step._replace(seconds=step.seconds + self._running_seconds)
-        counts = {
-            severity: count
-            for severity in (Severity.ERROR, Severity.WARNING)
-            if (count := snapshot.problems.count(severity, step.line, step.end_line + 1))
-        }
+        counts, is_survived = tally(snapshot.problems, snapshot.steps, number)
         duration = "" if step.seconds is None else format_duration(step.seconds)
         facts = [step.status.value, duration, f"lines {step.line + 1:,} to {step.end_line + 1:,}"]
         facts += [count_of(count, severity.name.lower()) for severity, count in counts.items()]
@@ -132,6 +129,7 @@ class StepPanel(QWidget):
             is_expanded=not folds.is_folded[number] if has_children else None,
             is_played_down=step.status is Status.SKIPPED,
             badge=next(((SEVERITY_SHAPES[severity], f"{count:,}") for severity, count in counts.items()), None),
+            is_badge_played_down=is_survived and Severity.ERROR in counts,
             figure=duration if self._longest else None,
             widest_figure=self._widest_duration,
             bar=self._bar(step, snapshot.steps.seconds) if snapshot.steps.seconds else self._bare_bar(step),

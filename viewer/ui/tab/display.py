@@ -143,7 +143,10 @@ class Display(QObject):
             self.content = Content(tail, AllRows(len(tail)), is_numbered=False)
         else:
             self.content = self._content_of(snapshot, self.folds)
-        self._view.set_placeholder(self._placeholder(snapshot))
+        self.content = self.content._replace(
+            seams=frozenset(notice.offset for notice in snapshot.notices if notice.offset),
+            placeholder="" if self.content.rows else self._placeholder(snapshot),
+        )
         self._view.set_content(self.content)
         self.changed.emit()
 
@@ -165,11 +168,9 @@ class Display(QObject):
         )
 
     def _placeholder(self, snapshot: Snapshot) -> str:
-        if not snapshot.lines:
-            return "Waiting for input…" if snapshot.is_growing else "The log is empty."
-        if self.filter.fault:
-            return "The filter could not be applied."
-        return "No line matches the filter." if self.filter.is_complete else "Filtering…"
+        from viewer.ui.tab.placeholder import placeholder  # not on the way to the first view
+
+        return placeholder(snapshot, self.filter)
 
 
 def _hiding_steps(snapshot: Snapshot, line: int) -> list[int]:
