@@ -15,7 +15,7 @@ from viewer.folders import resource_folder
 _FEWEST_LINES = 5
 _LONGEST_MEAN_LINE = 2000  # bytes; with shapes rarer than this, the line is an honest one that quotes a few
 _LONGEST_LEAD = 160  # bytes before a record's stamp
-_COLOURS = rb"(?:\x1b\[[0-9;]{0,20}m){0,4}+"
+_COLOURS = rb"(?:\x1b\[[0-9;]{0,20}m){0,4}"
 _WORD_END = rb"(?![^ \r\n])"
 _STRUCTURED_DATA = rb'\s*(?:\{\s*"|\[\s*["{]|\[\s*\[|\[\s*[-\d.]+\s*,|<[?!]|<\w+[ >])'
 

@@ -35,9 +35,9 @@ class LogLexer(RegexLexer):
             (rf"(?:DEBUG|TRACE|SKIP(?:PED)?){_END}", Comment),
             (r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d)?", Comment),
             (r"\"[^\"]{0,300}+\"|'[^']{0,300}+'(?!\w)|‘[^’]{0,300}+’|`[^`']{0,300}+[`']", String),
-            (rf"v?\d++(?:[.,/]\d++)*+(?:%|[nµm]?s|[kKMGT]i?B)?{_END}|0x[0-9a-fA-F]++\b", Number),
+            (rf"v?\d++(?>(?:[.,/]\d++)*)(?:%|[nµm]?s|[kKMGT]i?B)?{_END}|0x[0-9a-fA-F]++\b", Number),
             (r"-[\w-]++", Text),
-            (rf"(?:[A-Za-z]:(?=\\)|{_PART}*+)(?:[/\\]{_PART}++)++[/\\]?{_PLACE}?", Path),
+            (rf"(?:[A-Za-z]:(?=\\)|{_PART}*+)(?>(?:[/\\]{_PART}++)+)[/\\]?{_PLACE}?", Path),
             (
                 rf"{_PART}++(?<=[A-Za-z])(?=:\d|\(\d)(?:(?<=\.\w)|(?<=\.\w\w)|(?<=\.\w{{3}})|(?<=\.\w{{4}})){_PLACE}",
                 Path,

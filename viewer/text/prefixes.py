@@ -4,8 +4,8 @@ import re
 
 from viewer.text.patterns import compiled
 
-_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9}+)?+"
-_DATE_TIME = rf"\d\d\d\d-\d\d-\d\d[T ]{_CLOCK}(?:Z|[+-]\d\d:?\d\d)?+"
+_CLOCK = r"\d\d:\d\d:\d\d(?>[.,]\d{1,9}+|)"
+_DATE_TIME = rf"\d\d\d\d-\d\d-\d\d[T ]{_CLOCK}(?>Z|[+-]\d\d:?\d\d|)"
 _GH_COLUMNS = r"[^\t]{1,200}+\t(?:UNKNOWN STEP\t|[^\t]{1,200}+\t(?=\d{4}-\d\d-\d\dT))"
 _LAYERS = (
     rf"{_DATE_TIME}(?: [0-9a-f]{{2}}[OE][ +]|[ \t]|$)",  # GitHub, Azure, pip; GitLab adds a stream
@@ -19,7 +19,7 @@ _LAYERS = (
 )
 # The stamp of GitHub and Azure is so common that it has a way of its own, where no other layer can follow.
 _RUNNER_STAMP = r"[\d-]{10}+T[\d:.]{16}+Z (?![\d\[DB]|#\d|..[OE][ +])"
-_STACKED = rf"(?:{_RUNNER_STAMP}|(?:{'|'.join(_LAYERS)}){{0,4}}+)"
+_STACKED = rf"(?:{_RUNNER_STAMP}|(?>(?:{'|'.join(_LAYERS)}){{0,4}}))"
 _PREFIX = re.compile(_STACKED, re.ASCII)
 _TABBED_PREFIX = rf"(?a)(?:{_GH_COLUMNS})?{_STACKED}"
 _BODY_LINE = re.compile(rf"{_STACKED}(.*+)\n", re.ASCII | re.MULTILINE)

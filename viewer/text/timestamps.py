@@ -24,7 +24,7 @@ _DATES = (
 )
 _MOMENT = (
     rf"(?:(?P<date>{'|'.join(_DATES)})[T :])?"
-    r"(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?+(?!\d)"
+    r"(?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)(?>[.,](?P<fraction>\d+)|)(?!\d)"
     r"(?: (?P<year>\d{4})(?=\]))?"
     r"(?P<zone>Z|[+-]\d\d:?\d\d| [+-][01]\d:?[034][05]\b| UTC\b)?"
 )
