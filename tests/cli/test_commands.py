@@ -186,3 +186,10 @@ def test_alternatives_that_start_with_the_same_repeat_are_all_found(run, write_l
     )
     path = write_log("padding\n" * 9000 + "#1 [load] it\n#1 DONE 0.1s\n#12 DONE\n#3 CACHED\n" + "padding\n" * 9000)
     assert run("--count", "-e", pattern, path)[1] == "4\n"
+
+
+@pytest.mark.parametrize("output", ["--print", "--count", "--problems"])
+def test_a_range_of_time_says_when_the_log_has_no_timestamps(run, write_log, output):
+    status, _, complaint = run(output, "--since", "10:00", write_log(LOG))
+    assert (status, "need timestamps" in complaint) == (1, True)
+    assert run(output, "--since", "10:00", write_log("2030-01-01 09:00:00 early\n"))[::2] == (1, "")

@@ -49,4 +49,6 @@ def _run_on(path: str, options: Options, notices: Notices) -> int:
         snapshot = log.read()
         notices.tell(snapshot.notices)
         notices.tell_if_empty(snapshot.size)
-        return _LISTINGS[str(options.output)](path, options, snapshot)
+        if not (count := _LISTINGS[str(options.output)](path, options, snapshot)):
+            notices.explain_no_match(options, snapshot.lines)
+        return count

@@ -4,9 +4,13 @@ from collections.abc import Iterable
 
 from viewer.cli.console import complain
 from viewer.cli.options import Options
+from viewer.index import Lines
 from viewer.log import Log
 from viewer.shared_files import STANDARD_INPUT
 from viewer.source import Notice, SourceOptions, open_source
+from viewer.text.timestamps import find_stamp
+
+_SAMPLE_LINES = 200
 
 
 def source_options(options: Options) -> SourceOptions:
@@ -37,3 +41,7 @@ class Notices:
     def tell_if_empty(self, size: int) -> None:
         if not size and not self.has_error:
             self.tell([Notice("the log is empty")])
+
+    def explain_no_match(self, options: Options, lines: Lines) -> None:
+        if (options.since or options.until) and lines and not any(map(find_stamp, lines.texts(0, _SAMPLE_LINES))):
+            self.tell([Notice("--since and --until need timestamps, and the log does not start with any")])

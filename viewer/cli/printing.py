@@ -37,6 +37,8 @@ def print_lines(path: str, options: Options, notices: Notices) -> int:
             printer.print_new(snapshot, notices, is_last)
             if is_last:
                 notices.tell_if_empty(snapshot.size)
+                if not printer.match_count:
+                    notices.explain_no_match(options, snapshot.lines)
                 return printer.match_count
             if not is_watching and not has_more:
                 log.watch(woken.set)
@@ -51,7 +53,9 @@ def count_lines(path: str, options: Options, notices: Notices) -> int:
         with open_log(path, options) as log:
             snapshot = log.read()
             notices.tell(snapshot.notices)
-            return Filtering(options).matches(snapshot).match_count
+            if not (count := Filtering(options).matches(snapshot).match_count):
+                notices.explain_no_match(options, snapshot.lines)
+            return count
     source = open_source(path, source_options(options))
     try:
         while True:
