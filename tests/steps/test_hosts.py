@@ -112,6 +112,15 @@ def test_travis_folds_and_timed_commands():
     assert outline(tree_of(log)) == ["make deps 1-2 passed 2.5s", "make test 3-5 failed 2.5s"]
 
 
+def test_a_scripts_own_travis_fold_is_titled_by_its_name():
+    log = (
+        b"travis_fold:start:-unit\r\x1b[0K+ulimit -c 0\ntravis_fold:end:-unit\r\x1b[0K\n"
+        b"travis_fold:start:docs\r\x1b[0Ktravis_time:end:aa:start=1,finish=2\r\x1b[0K"
+        b'The command "fold docs" exited with 0.\n'
+    )
+    assert [step.title for step in tree_of(log)] == ["unit", "docs"]
+
+
 def test_buildkite_takes_its_times_from_escapes():
     log = (
         "\x1b_bk;t=1900000000000\x07~~~ Preparing working directory\n"
