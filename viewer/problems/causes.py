@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from viewer.index import Lines
 from viewer.problems.failures import Error, Failure, find_failures
-from viewer.problems.output import last_output
+from viewer.problems.output import closing_diff, fatal_warning, last_output
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
 from viewer.problems.rule import Role
+from viewer.problems.wording import Wording
 from viewer.steps import Status, StepTree
 
 MOST_CAUSES = 3
@@ -25,8 +26,17 @@ _WORTH = {
     Role.GENERIC: (8, 1.2),
     Role.SUMMARY: (2, 1.0),
 }
-_COMPLAINT_WORTH = 5
+# Likewise for output that no rule knows.
+_WORDING_WORTH: dict[Wording | None, tuple[float, float]] = {
+    Wording.FAILED_TEST: (7, 0.5),
+    Wording.FINDING: (7, 1.0),
+    Wording.COMPLAINT: (5, 1.0),
+    Wording.TALLY: (2, 1.0),
+}
 _LAST_OUTPUT_WORTH = 3
+_IDLE_LAST_OUTPUT_WORTH = 1  # where it only counts the failures, or says that all is well
+_FATAL_WARNING_WORTH = 10
+_DIFF_WORTH = 7.5
 _KILLED_WORTH = 9
 _EXIT_WORTH = -5
 _SURVIVED_COST = 5
@@ -35,6 +45,7 @@ _REPEAT_COST = 3  # for an error like an earlier one
 _LATER_FAILURE_COST = 4
 _WIDEST_LEAD = 7  # a suspect further behind the best is not worth showing
 _SERIES_GAP = 200  # errors of one rule that lie no further apart are one series, as all failed tests are
+_GENERIC_SERIES_GAP = 10  # errors of no known tool have little in common but being close
 _NEAR_LINES = 3  # a cause this close to a better one adds nothing
 
 _KILLED = re.compile(r"\b(124|137|143)\W*$|was canceled")
@@ -108,7 +119,8 @@ def _series(errors: list[Error], start: int) -> list[list[Error]]:
 def _is_sequel(error: Error, previous: Problem, start: int) -> bool:
     if previous.line < start <= error.problem.line:
         return False
-    return error.role is Role.TEST or error.problem.first_line - previous.end_line <= _SERIES_GAP
+    widest_gap = _GENERIC_SERIES_GAP if error.role is Role.GENERIC else _SERIES_GAP
+    return error.role is Role.TEST or error.problem.first_line - previous.end_line <= widest_gap
 
 
 def _distances(failure: Failure) -> dict[int, int]:
@@ -127,13 +139,23 @@ def _doublings(distance: int) -> float:
 
 
 def _last_words(failure: Failure, lines: Lines, problems: Problems) -> Iterator[_Suspect]:
+    if warning := fatal_warning(lines, problems, failure.start, failure.stop):
+        yield _FATAL_WARNING_WORTH, Cause(warning, "a warning, where warnings count as errors")
+    if diff := closing_diff(lines, problems, failure.start, failure.stop):
+        yield _DIFF_WORTH, Cause(diff, "the failed command ended by showing a difference")
     output = last_output(lines, problems, failure.start, failure.stop)
     if output.last:
-        for complaint, distance in output.complaints:
-            points = _COMPLAINT_WORTH - _doublings(distance)
-            yield points, Cause(complaint, "a complaint in the failed command's last output")
+        for complaint in output.complaints:
+            worth, fading = _WORDING_WORTH[complaint.wording]
+            points = worth - fading * _doublings(complaint.distance)
+            yield points, Cause(complaint.problem, "a complaint in the failed command's last output")
+        last = output.last.problem
         if failure.exit and _KILLED.search(failure.exit.text):
-            yield _KILLED_WORTH, Cause(output.last, "the last output before the command was killed or timed out")
-        yield _LAST_OUTPUT_WORTH, Cause(output.last, "the failed command's last output")
+            yield _KILLED_WORTH, Cause(last, "the last output before the command was killed or timed out")
+        is_idle = output.last.wording in (Wording.TALLY, Wording.ALL_CLEAR)
+        yield (
+            _IDLE_LAST_OUTPUT_WORTH if is_idle else _LAST_OUTPUT_WORTH,
+            Cause(last, "the failed command's last output"),
+        )
     if failure.exit:
         yield _EXIT_WORTH, Cause(failure.exit, "the command failed without saying why")

@@ -5,8 +5,10 @@ from typing import NamedTuple
 from viewer.problems.problem import Problem, Severity
 from viewer.problems.problems import Kind, Problems
 from viewer.problems.rule import Role, Rule
+from viewer.problems.wording import is_tally
 from viewer.steps import StepTree
 
+WEAK_ROLES = (Role.GENERIC, Role.MENTION)
 _MOST_FAILURES = 3
 _MOST_ERRORS_AT_EACH_END = 300
 
@@ -14,10 +16,7 @@ _MOST_ERRORS_AT_EACH_END = 300
 class Error(NamedTuple):
     problem: Problem
     rule: Rule | None
-
-    @property
-    def role(self) -> Role:
-        return self.rule.role if self.rule else Role.GENERIC
+    role: Role
 
 
 class Failure(NamedTuple):
@@ -53,4 +52,10 @@ def errors_between(problems: Problems, start: int, stop: int) -> list[Error]:
     ranks = range(problems.rank(start, Severity.ERROR), problems.rank(stop, Severity.ERROR))
     chosen = sorted({*ranks[:_MOST_ERRORS_AT_EACH_END], *ranks[-_MOST_ERRORS_AT_EACH_END:]})
     found = (problems.nth(rank, Severity.ERROR) for rank in chosen)
-    return [Error(problem, problems.rule_of(problem)) for problem in found]
+    return [_error(problem, problems.rule_of(problem)) for problem in found]
+
+
+def _error(problem: Problem, rule: Rule | None) -> Error:
+    """A line such as `Error: 3 tests failed` has the shape of an error, but only sums up."""
+    role = rule.role if rule else Role.GENERIC
+    return Error(problem, rule, Role.SUMMARY if role in WEAK_ROLES and is_tally(problem.text) else role)

@@ -9,6 +9,7 @@ from viewer.problems.extent import extent_below
 from viewer.problems.problem import Problem, Severity, statement
 from viewer.problems.problems import Problems
 from viewer.problems.rule import Rules
+from viewer.problems.wording import Wording, blames_warnings, is_aside, may_mark_a_test, opens_usage, wording_of
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
@@ -16,28 +17,24 @@ _MOST_LINES = 5000
 _LINES_AT_ONCE = 100
 _LONGEST_BODY = 1000
 _LONGEST_HEADER = 500
-_COMPLAINT_REACH = 40
+_COMPLAINT_REACH = 200
+_MOST_COMPLAINTS = 100
+_BLAME_REACH = 25
 _RUN_GAP = 2
 
-# Words decide nothing elsewhere. Here the command is known to have failed, so they choose among its last lines.
-_COMPLAINT = (
-    r"(?i)(?<![\w/.=-])(errors?|fail(s|ed|ures?|ing)?|fatal|cannot|can't|couldn't|could not|unable to|not found"
-    r"|no such|invalid|illegal|missing|denied|unexpected|undefined|unknown|unrecognized|unsupported|exceeded|timed out"
-    r"|(does|did|is|was|are) ?n[o']t|not (defined|allowed|supported|met|match)|aborted|exception|mismatch|expected"
-    r"|refused|forbidden|broken|violations?|incorrect|must be|should be)(?![\w/=-]|\.\w)"
-)
-_FAILED = r"(?i)(?<![\w/.=-])fail(ed|ure)(?![\w/=-]|\.\w)"
-_ALL_CLEAR = r"(?i)\b(0|no|without) (errors?|fail)|(errors?|failed|failures?)\W+0\b|^\s*(ok|pass(ed)?|[✓✔√])\s"
-_NO_OUTPUT = (
-    r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+[:(]|(##)?\[command\]"
-    r"|\S*make(\[\d+\])?: (Leaving|Entering)"
-    r"|(real|user|sys)\s+\d|exit (status|code) \d|info Visit |Cleaning up |Uploading artifacts"
-)
+_DIFF_HEADER = r"diff -\S+ \S+ \S|--- \S+(\t|$)"
+_DIFF_LINE = r"[ +\\-]|@@ |index \w+\.\.|(new|deleted) file mode "
+
+
+class Said(NamedTuple):
+    problem: Problem
+    wording: Wording | None
+    distance: int  # the lines of output after it
 
 
 class LastOutput(NamedTuple):
-    complaints: list[tuple[Problem, int]]  # the first line of each run worded like a failure, and the output after it
-    last: Problem | None
+    complaints: list[Said]  # the first line of each run worded like a failure, at the distance of its last
+    last: Said | None
 
 
 def bodies_before(lines: Lines, stop: int, start: int = 0) -> Iterator[tuple[int, str]]:
@@ -52,20 +49,53 @@ def bodies_before(lines: Lines, stop: int, start: int = 0) -> Iterator[tuple[int
 def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> LastOutput:
     """Among the lines from `start` up to `stop` that belong to no error."""
     boundary = problems.rules.boundary
-    output = (
-        (line, text)
-        for line, text in bodies_before(lines, stop, _after_header(lines, problems.rules, start, stop))
-        if not boundary.match(text)
-        and not compiled(_NO_OUTPUT).match(text)
-        and not any(problems.between(line, line + 1, Severity.ERROR))
-    )
-    last = list(islice(output, _COMPLAINT_REACH))
-    complaints: list[tuple[Problem, int]] = []
-    for distance, (line, text) in enumerate(last):
-        if _is_complaint(text) and not text.startswith("+"):
-            is_same_run = bool(complaints) and complaints[-1][0].line - line <= _RUN_GAP
-            complaints.append((_problem(line, text), complaints.pop()[1] if is_same_run else distance))
-    return LastOutput(complaints, _problem(*last[0]) if last else None)
+    complaints: list[Said] = []
+    last = None
+    distance = -1
+    has_usage = False
+    for line, text in bodies_before(lines, stop, _after_header(lines, problems.rules, start, stop)):
+        # A test runner goes on long after a failure, so its marks are looked for further up than other words.
+        if distance >= _COMPLAINT_REACH and not may_mark_a_test(text):
+            distance += 1
+            continue
+        if boundary.match(text) or is_aside(text) or any(problems.between(line, line + 1, Severity.ERROR)):
+            continue
+        if not has_usage and opens_usage(text):
+            # A tool's help is full of words such as "error". Its complaint, if it has one, comes before.
+            complaints, has_usage, distance = [], True, -1
+            last = Said(_problem(line, text), None, 0)
+            continue
+        distance += 1
+        said = Said(_problem(line, text), wording_of(text), distance)
+        last = last or said
+        if said.wording not in (None, Wording.ALL_CLEAR):
+            later = complaints[-1] if complaints else None
+            if later and later.wording is said.wording and later.problem.line - line <= _RUN_GAP:
+                said = said._replace(distance=complaints.pop().distance)
+            complaints.append(said)
+            if len(complaints) == _MOST_COMPLAINTS:
+                break
+    return LastOutput(complaints, last)
+
+
+def closing_diff(lines: Lines, problems: Problems, start: int, stop: int) -> Problem | None:
+    """The header of a diff with which the output ends, as when a check finds that generated files are stale."""
+    header = None
+    for line, text in bodies_before(lines, stop, start):
+        if compiled(_DIFF_HEADER).match(text):
+            header = _problem(line, text)
+        elif not (compiled(_DIFF_LINE).match(text) or is_aside(text) or problems.rules.boundary.match(text)):
+            break
+    return header
+
+
+def fatal_warning(lines: Lines, problems: Problems, start: int, stop: int) -> Problem | None:
+    """The last warning, where the output ends by saying that warnings are errors."""
+    for line, text in islice(bodies_before(lines, stop, start), _BLAME_REACH):
+        if blames_warnings(text):
+            rank = problems.rank(line, Severity.WARNING)
+            return problems.nth(rank - 1, Severity.WARNING) if rank > problems.rank(start, Severity.WARNING) else None
+    return None
 
 
 def _after_header(lines: Lines, rules: Rules, start: int, stop: int) -> int:
@@ -77,14 +107,6 @@ def _after_header(lines: Lines, rules: Rules, start: int, stop: int) -> int:
             extent = extent_below(rule, first, bodies, rules.boundary)
             return start + (extent.last if extent else 0)
     return start
-
-
-def says_failed(text: str) -> bool:
-    return bool(compiled(_FAILED).search(text)) and not compiled(_ALL_CLEAR).search(text)
-
-
-def _is_complaint(text: str) -> bool:
-    return bool(compiled(_COMPLAINT).search(text)) and not compiled(_ALL_CLEAR).search(text)
 
 
 def _problem(line: int, text: str) -> Problem:

@@ -4,11 +4,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from viewer.index import Lines
-from viewer.problems.failures import errors_between
-from viewer.problems.output import bodies_before, says_failed
+from viewer.problems.failures import WEAK_ROLES, errors_between
+from viewer.problems.output import bodies_before, closing_diff
 from viewer.problems.problem import Severity
 from viewer.problems.problems import Kind, Problems
 from viewer.problems.rule import Ending, Role, Verdict
+from viewer.problems.wording import Wording, is_tally, says_failed, wording_of
 from viewer.steps import StepTree
 from viewer.text.patterns import compiled
 
@@ -18,7 +19,10 @@ _TOOL_REACH = 8
 _CERTAIN_ERROR_REACH = 25
 _FAILED_WORD_REACH = 12
 _ERROR_REACH = 4
-_WEAK_ROLES = (Role.GENERIC, Role.MENTION)
+_TALLY_REACH = 6
+
+# It runs a job's commands in its own shell, so a log that breaks off mostly means `exit 1`, and little evidence will do.
+_ONE_SHELL_HOST = "travis"
 
 
 class _Seen(NamedTuple):
@@ -45,9 +49,13 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
         return Verdict.FAILED if steps.failed() else Verdict.PASSED
     if is_growing:
         return Verdict.UNKNOWN
-    if problems.kind is Kind.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail)):
+    tools = [each for each in seen if not each.ending.is_job]
+    has_just_passed = bool(tools) and tools[0].ending.verdict is Verdict.PASSED and tools[0].distance == 0
+    if problems.kind is Kind.JOB and (
+        steps.failed() or (not has_just_passed and _broke_off_failing(lines, steps, problems, tail))
+    ):
         return Verdict.FAILED
-    return _tools_verdict(problems, [line for line, _ in tail], [each for each in seen if not each.ending.is_job])
+    return _tools_verdict(problems, tail, tools)
 
 
 def _is_closing(seen: _Seen, steps: StepTree) -> bool:
@@ -57,20 +65,41 @@ def _is_closing(seen: _Seen, steps: StepTree) -> bool:
 
 def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: list[tuple[int, str]]) -> bool:
     """A script that exits its shell can take the runner's closing lines with it."""
-    if any(says_failed(body) for _, body in tail[:_FAILED_WORD_REACH]):
-        return True
     last_step = steps.path(len(lines) - 1)[:1]
-    errors = errors_between(problems, steps[last_step[0]].line, len(lines)) if last_step else []
-    return any(error.role is Role.TEST for error in errors)
+    start = steps[last_step[0]].line if last_step else len(lines)
+    errors = errors_between(problems, start, len(lines))
+    if any(error.role is Role.TEST for error in errors):
+        return True
+    if steps.format != _ONE_SHELL_HOST or not tail:
+        return False
+    last_words = [
+        (wording_of(body), body) for line, body in tail[:_FAILED_WORD_REACH] if not _is_warning(problems, line)
+    ]
+    return (
+        any(
+            error.role is not Role.GENERIC or error.problem.end_line >= tail[:_CERTAIN_ERROR_REACH][-1][0]
+            for error in errors
+        )
+        or any(says_failed(body) or wording in (Wording.FAILED_TEST, Wording.FINDING) for wording, body in last_words)
+        or any(wording is Wording.COMPLAINT for wording, _ in last_words[:_ERROR_REACH])
+        or closing_diff(lines, problems, start, len(lines)) is not None
+    )
 
 
-def _tools_verdict(problems: Problems, tail: list[int], seen: list[_Seen]) -> Verdict:
+def _is_warning(problems: Problems, line: int) -> bool:
+    return any(problems.between(line, line + 1, Severity.WARNING))
+
+
+def _tools_verdict(problems: Problems, tail: list[tuple[int, str]], seen: list[_Seen]) -> Verdict:
     """Where no runner closed the log, the last word of its tools decides."""
     last = seen[0] if seen else None
     if last and last.ending.verdict is Verdict.FAILED:
         return Verdict.FAILED
     passed_at = next((each.line for each in seen if each.ending.verdict is Verdict.PASSED), -1)
-    if not problems.is_server_log and _ends_in_error(problems, tail, after=passed_at):
+    if not problems.is_server_log and (
+        _ends_in_error(problems, [line for line, _ in tail], after=passed_at)
+        or any(line > passed_at and is_tally(body) for line, body in tail[:_TALLY_REACH])
+    ):
         return Verdict.FAILED
     if last and last.distance < _TOOL_REACH and problems.kind is not Kind.JOB:
         return last.ending.verdict
@@ -82,6 +111,6 @@ def _ends_in_error(problems: Problems, tail: list[int], after: int) -> bool:
         return False
     for error in problems.between(max(after + 1, tail[:_CERTAIN_ERROR_REACH][-1]), tail[0] + 1, Severity.ERROR):
         rule = problems.rule_of(error)
-        if error.end_line >= tail[:_ERROR_REACH][-1] or (rule and rule.role not in _WEAK_ROLES):
+        if error.end_line >= tail[:_ERROR_REACH][-1] or (rule and rule.role not in WEAK_ROLES):
             return True
     return False
