@@ -64,7 +64,6 @@ def test_repeats_ignore_places_and_numbers():
         (1, 2, (1, 3)),
         (4, 1, (4,)),
     ]
-    assert grouped.ungrouped == 0
     assert [group.lines for group in group_repeats(read(REPEATED).problems, Severity.ERROR).groups] == [(1, 3)]
 
 
@@ -72,10 +71,10 @@ def test_error_codes_keep_repeats_apart():
     assert len(group_repeats(read("a.cs(1,1): error CS0103: x\na.cs(2,1): error CS0246: x\n").problems).groups) == 2
 
 
-@pytest.mark.parametrize(("cap", "limit", "ungrouped"), [("MOST_PROBLEMS", 3, 2), ("MOST_GROUPS", 2, 1)])
-def test_what_lies_past_a_cap_is_counted(monkeypatch, cap, limit, ungrouped):
+@pytest.mark.parametrize(("cap", "limit", "grouped"), [("MOST_PROBLEMS", 3, 3), ("MOST_GROUPS", 2, 4)])
+def test_what_lies_past_a_cap_is_not_grouped(monkeypatch, cap, limit, grouped):
     monkeypatch.setattr(repeats, cap, limit)
-    assert group_repeats(read(REPEATED).problems).ungrouped == ungrouped
+    assert sum(group.count for group in group_repeats(read(REPEATED).problems).groups) == grouped
 
 
 def test_the_density_of_a_huge_log_is_even_where_its_problems_are():
