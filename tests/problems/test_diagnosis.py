@@ -36,6 +36,10 @@ def causes_of(*output):
         ("Successfully installed a-1\nerror: no such command\n", Verdict.FAILED),
         ("compiling\na.c:1:1: error: bad\n", Verdict.FAILED),
         ("error: survived\n" + "working\n" * 20, Verdict.UNKNOWN),
+        ("checking\n2 of 9 checks failed\nReport written\n", Verdict.FAILED),
+        ("✖ 1 problem (0 errors, 1 warning)\n", Verdict.UNKNOWN),
+        ("Ok: 3\nFail:     0\nTimeout:  1\n", Verdict.FAILED),
+        ("FAIL\texample.org/a\t0.1s\nok  \texample.org/b\t0.1s\n", Verdict.UNKNOWN),
         ("", Verdict.UNKNOWN),
     ],
 )
@@ -59,6 +63,58 @@ def test_a_job_passes_only_once_it_has_ended():
 def test_a_job_whose_shell_exited_after_a_failed_test_has_failed():
     log = github(*step("go test", "--- FAIL: TestSum (0.00s)", *["dumping logs"] * 50))
     assert causes(log)[0] == "--- FAIL: TestSum (0.00s)"
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"),
+    [
+        (["a.c:1:1: error: bad", *["dumping logs"] * 50], Verdict.FAILED),
+        (["docs/a.md:3: line too wide", "Checked 4 files"], Verdict.FAILED),
+        (["The licence header is missing"], Verdict.FAILED),
+        (["--- a.txt", "+++ b.txt", "@@ -1 +1 @@", "-a", "+b"], Verdict.FAILED),
+        (["z is not installed", "Installing z"], Verdict.UNKNOWN),
+        (["warning: z is missing"], Verdict.UNKNOWN),
+        (["Error: expected by a test", "  1 passing (3ms)"], Verdict.UNKNOWN),
+    ],
+)
+def test_a_travis_job_that_breaks_off_is_judged_by_its_last_command(output, verdict):
+    assert read("travis_time:start:aa\r$ . ./ci.sh\n" + "\n".join(output) + "\n").diagnose().verdict is verdict
+
+
+def test_elsewhere_a_job_that_breaks_off_at_a_complaint_was_only_cut():
+    assert github(*step("make", "Failed to load the optional plugin")).diagnose().verdict is Verdict.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"),
+    [
+        (["##[command]/usr/bin/docker run --name a image", "fatal: no input"], Verdict.FAILED),
+        (["##[command]/usr/bin/docker run --name a image", "fatal: no tags", "Done"], Verdict.PASSED),
+        (["fatal: no tags"], Verdict.PASSED),
+        (["##[error]The update failed", "Reported it"], Verdict.FAILED),
+        (["##[error]a.c:1:1: an annotation", "Reported it"], Verdict.PASSED),
+    ],
+)
+def test_an_action_fails_without_an_exit_code(output, verdict):
+    action = ["##[group]Run owner/tool@v1", "with:", "##[endgroup]", *output]
+    assert github(*action, "Post job cleanup.", END).diagnose().verdict is verdict
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        (["a.zz:3: stray comma", "1 problem", "See https://example.org/errors", "Done in 2s"], 0),
+        (["sum adds  FAIL", *["sum subtracts  fine"] * 400, "1 of 401 tests failed"], 0),
+        (["the index is stale", "Error: 3 tests failed"], 0),
+        (["--fast is gone", "which is not supported", "Usage: z [-k]", "  -k  go on after errors"], 1),
+        (["Usage: z [-k]", "  -k  go on", *["working"] * 9, "the index is missing", "Stopped"], 11),
+        (["checking", "diff --git a/f b/f", "--- a/f", "+++ b/f", "@@ -1 +1 @@", "-a", "+missing", " c"], 1),
+        (["a.rst:4: WARNING: no label", *["writing"] * 9, "1 warning (with warnings treated as errors)."], 0),
+        (["fatal: No names found", *["working"] * 30, "error: the real one"], 31),
+    ],
+)
+def test_what_only_follows_from_a_failure_is_not_its_cause(output, cause):
+    assert causes_of(*output)[0] == output[cause]
 
 
 def test_the_failed_step_is_preferred_to_one_that_passed():

@@ -21,6 +21,7 @@ _COMPLAINT_REACH = 200
 _MOST_COMPLAINTS = 100
 _BLAME_REACH = 25
 _RUN_GAP = 2
+_MOST_LINES_PER_OPTION = 4  # with more, other output has followed the help
 
 _DIFF_HEADER = r"diff -\S+ \S+ \S|--- \S+(\t|$)"
 _DIFF_LINE = r"[ +\\-]|@@ |index \w+\.\.|(new|deleted) file mode "
@@ -52,7 +53,7 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
     complaints: list[Said] = []
     last = None
     distance = -1
-    has_usage = False
+    options = 0  # lines that explain one, as in a tool's help
     for line, text in bodies_before(lines, stop, _after_header(lines, problems.rules, start, stop)):
         # A test runner goes on long after a failure, so its marks are looked for further up than other words.
         if distance >= _COMPLAINT_REACH and not may_mark_a_test(text):
@@ -60,12 +61,13 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
             continue
         if boundary.match(text) or is_aside(text) or any(problems.between(line, line + 1, Severity.ERROR)):
             continue
-        if not has_usage and opens_usage(text):
+        if options * _MOST_LINES_PER_OPTION > distance and opens_usage(text):
             # A tool's help is full of words such as "error". Its complaint, if it has one, comes before.
-            complaints, has_usage, distance = [], True, -1
+            complaints, options, distance = [], 0, -1
             last = Said(_problem(line, text), None, 0)
             continue
         distance += 1
+        options += text.lstrip().startswith("-")
         said = Said(_problem(line, text), wording_of(text), distance)
         last = last or said
         if said.wording not in (None, Wording.ALL_CLEAR):

@@ -21,8 +21,11 @@ _FAILED_WORD_REACH = 12
 _ERROR_REACH = 4
 _TALLY_REACH = 6
 
-# It runs a job's commands in its own shell, so a log that breaks off mostly means `exit 1`, and little evidence will do.
+# It runs a job's commands in its own shell, so a log that breaks off mostly means `exit 1`: less evidence will do.
 _ONE_SHELL_HOST = "travis"
+
+
+_Tail = list[tuple[int, str]]  # the last lines that are not blank, the last first
 
 
 class _Seen(NamedTuple):
@@ -50,10 +53,7 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
     if is_growing:
         return Verdict.UNKNOWN
     tools = [each for each in seen if not each.ending.is_job]
-    has_just_passed = bool(tools) and tools[0].ending.verdict is Verdict.PASSED and tools[0].distance == 0
-    if problems.kind is Kind.JOB and (
-        steps.failed() or (not has_just_passed and _broke_off_failing(lines, steps, problems, tail))
-    ):
+    if problems.kind is Kind.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail, tools)):
         return Verdict.FAILED
     return _tools_verdict(problems, tail, tools)
 
@@ -63,7 +63,7 @@ def _is_closing(seen: _Seen, steps: StepTree) -> bool:
     return seen.ending.verdict is not Verdict.PASSED or not len(steps) or steps.lines[-1] <= seen.line
 
 
-def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: list[tuple[int, str]]) -> bool:
+def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: _Tail, tools: list[_Seen]) -> bool:
     """A script that exits its shell can take the runner's closing lines with it."""
     last_step = steps.path(len(lines) - 1)[:1]
     start = steps[last_step[0]].line if last_step else len(lines)
@@ -72,37 +72,47 @@ def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: 
         return True
     if steps.format != _ONE_SHELL_HOST or not tail:
         return False
-    last_words = [
-        (wording_of(body), body) for line, body in tail[:_FAILED_WORD_REACH] if not _is_warning(problems, line)
-    ]
+    passed_at = _passed_at(tools)
+    near_end = tail[:_CERTAIN_ERROR_REACH][-1][0]
+    last_errors = [error.problem for error in errors if error.problem.end_line >= near_end]
     return (
-        any(
-            error.role is not Role.GENERIC or error.problem.end_line >= tail[:_CERTAIN_ERROR_REACH][-1][0]
-            for error in errors
-        )
-        or any(says_failed(body) or wording in (Wording.FAILED_TEST, Wording.FINDING) for wording, body in last_words)
-        or any(wording is Wording.COMPLAINT for wording, _ in last_words[:_ERROR_REACH])
+        any(error.role is not Role.GENERIC for error in errors)
+        or any(problem.line > passed_at for problem in last_errors)
+        or _ends_complaining(problems, [(line, body) for line, body in tail if line > passed_at])
         or closing_diff(lines, problems, start, len(lines)) is not None
     )
+
+
+def _ends_complaining(problems: Problems, tail: _Tail) -> bool:
+    said = [body for line, body in tail[:_FAILED_WORD_REACH] if not _is_warning(problems, line)]
+    return any(says_failed(body) or wording_of(body) in (Wording.FAILED_TEST, Wording.FINDING) for body in said) or any(
+        wording_of(body) is Wording.COMPLAINT for body in said[:1]
+    )
+
+
+def _passed_at(seen: list[_Seen]) -> int:
+    return next((each.line for each in seen if each.ending.verdict is Verdict.PASSED), -1)
 
 
 def _is_warning(problems: Problems, line: int) -> bool:
     return any(problems.between(line, line + 1, Severity.WARNING))
 
 
-def _tools_verdict(problems: Problems, tail: list[tuple[int, str]], seen: list[_Seen]) -> Verdict:
+def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdict:
     """Where no runner closed the log, the last word of its tools decides."""
     last = seen[0] if seen else None
     if last and last.ending.verdict is Verdict.FAILED:
         return Verdict.FAILED
-    passed_at = next((each.line for each in seen if each.ending.verdict is Verdict.PASSED), -1)
+    passed_at = _passed_at(seen)
     if not problems.is_server_log and (
         _ends_in_error(problems, [line for line, _ in tail], after=passed_at)
         or any(line > passed_at and is_tally(body) for line, body in tail[:_TALLY_REACH])
     ):
         return Verdict.FAILED
     if last and last.distance < _TOOL_REACH and problems.kind is not Kind.JOB:
-        return last.ending.verdict
+        # The last of several suites may pass after an earlier one has failed.
+        recent = errors_between(problems, tail[-1][0], last.line)
+        return Verdict.UNKNOWN if any(error.role is Role.SUMMARY for error in recent) else last.ending.verdict
     return Verdict.UNKNOWN
 
 
@@ -111,6 +121,8 @@ def _ends_in_error(problems: Problems, tail: list[int], after: int) -> bool:
         return False
     for error in problems.between(max(after + 1, tail[:_CERTAIN_ERROR_REACH][-1]), tail[0] + 1, Severity.ERROR):
         rule = problems.rule_of(error)
+        if error.line < after:  # its indented lines took in a tool's word that all is well
+            continue
         if error.end_line >= tail[:_ERROR_REACH][-1] or (rule and rule.role not in WEAK_ROLES):
             return True
     return False
