@@ -59,22 +59,22 @@ REPEATED = (
 
 def test_repeats_ignore_places_and_numbers():
     grouped = group_repeats(read(REPEATED).problems)
-    assert [(group.problem.line, group.count, group.lines) for group in grouped.groups] == [
+    assert [(group.problem.line, group.count, group.lines) for group in grouped] == [
         (0, 2, (0, 2)),
         (1, 2, (1, 3)),
         (4, 1, (4,)),
     ]
-    assert [group.lines for group in group_repeats(read(REPEATED).problems, Severity.ERROR).groups] == [(1, 3)]
+    assert [group.lines for group in group_repeats(read(REPEATED).problems, Severity.ERROR)] == [(1, 3)]
 
 
 def test_error_codes_keep_repeats_apart():
-    assert len(group_repeats(read("a.cs(1,1): error CS0103: x\na.cs(2,1): error CS0246: x\n").problems).groups) == 2
+    assert len(group_repeats(read("a.cs(1,1): error CS0103: x\na.cs(2,1): error CS0246: x\n").problems)) == 2
 
 
 @pytest.mark.parametrize(("cap", "limit", "grouped"), [("MOST_PROBLEMS", 3, 3), ("MOST_GROUPS", 2, 4)])
 def test_what_lies_past_a_cap_is_not_grouped(monkeypatch, cap, limit, grouped):
     monkeypatch.setattr(repeats, cap, limit)
-    assert sum(group.count for group in group_repeats(read(REPEATED).problems).groups) == grouped
+    assert sum(group.count for group in group_repeats(read(REPEATED).problems)) == grouped
 
 
 def test_the_density_of_a_huge_log_is_even_where_its_problems_are():

@@ -134,3 +134,9 @@ def test_maven_blames_the_right_module_when_it_goes_on_after_a_failure():
 """
     tree = tree_of(module.format("core") + module.format("web") + ending)
     assert (tree.titles[0], [step.status for step in tree]) == ("core", ["failed", "failed", "unknown", "unknown"])
+
+
+def test_a_pip_step_is_not_headed_as_started_for_ever():
+    texts = ["Building wheel for a (setup.py): started", "worker 3: started"]
+    tree = tree_of("\n".join(texts))
+    assert [[text[start:end] for start, end in tree.syntax_spans(text)] for text in texts] == [[": started"], []]

@@ -7,21 +7,12 @@ from collections.abc import Callable, Generator, Iterable
 from queue import SimpleQueue
 from typing import TypeVar
 
-import numpy as np
-
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 _Outbox = SimpleQueue[tuple[_Result] | BaseException]
 
 # Past four, the threads mostly wait for the GIL and for memory.
 _THREADS = min(4, os.cpu_count() or 1)
-_KEPT_BYTES = 30 << 20  # it takes no notice of more than 32 MiB
-
-
-def _keep_freed_blocks() -> None:
-    """glibc hands each freed megabyte back to the system and then faults it in again, which doubles the cost of a
-    scan, until it has seen a larger allocation freed. Elsewhere this does nothing, and the pages are never touched."""
-    np.empty(_KEPT_BYTES, np.uint8)
 
 
 def map_in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Generator[_Result, None, None]:
@@ -52,7 +43,6 @@ def map_in_order(work: Callable[[_Job], _Result], jobs: Iterable[_Job]) -> Gener
                 yield work(job)
                 continue
             if len(threads) < _THREADS:
-                _keep_freed_blocks()
                 threads.append(threading.Thread(target=serve, name="steplog-block", daemon=True))
                 threads[-1].start()
             waiting.append(SimpleQueue())

@@ -6,7 +6,7 @@ from viewer.problems.finder import ProblemFinder
 from viewer.problems.loading import load_rules
 from viewer.problems.problem import Problem, Severity
 from viewer.problems.problems import Problems
-from viewer.problems.repeats import Repeat, Repeats, group_repeats
+from viewer.problems.repeats import Repeat, group_repeats
 from viewer.problems.rule import Rules, Verdict
 
 __all__ = [
@@ -16,7 +16,6 @@ __all__ = [
     "ProblemFinder",
     "Problems",
     "Repeat",
-    "Repeats",
     "Rules",
     "Severity",
     "Verdict",

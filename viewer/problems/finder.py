@@ -23,6 +23,7 @@ class _Findings(NamedTuple):
 
     packed_rows: bytes
     examined: int
+    claimed_from: int
     claimed_until: int
 
     @property
@@ -79,16 +80,17 @@ class ProblemFinder:
             return None
         candidates = prepared.candidates if prepared else candidates
         claimed_before = _LONG_AGO if block.first_line is None else self._claimed_until - block.first_line
-        found, claimed_until = self._reader.read(block, candidates, claimed_before)
-        rows = np.array(found, np.int64).reshape(-1, COLUMNS)
+        claims = self._reader.read(block, candidates, claimed_before)
+        rows = np.array(claims.rows, np.int64).reshape(-1, COLUMNS)
         rows = merge_rows(prepared, rows, claimed_before) if prepared else rows
-        return _Findings(rows.astype(np.int32).tobytes(), len(candidates), claimed_until)
+        first = min([claims.first, *rows[:1, FIRST_LINE].tolist()])
+        return _Findings(rows.astype(np.int32).tobytes(), len(candidates), first, claims.last)
 
     def holds(self, first_line: int, findings: _Findings | None) -> bool:
-        """Ahead of its turn, a block is read as if no earlier problem claimed any line that it looks at."""
+        """Ahead of its turn, a block is read as if no earlier problem reached into it."""
         if findings is None or self._given_up_at is not None:
             return True
-        return self._claimed_until - first_line < min([0, *findings.rows[:1, FIRST_LINE].tolist()])
+        return self._claimed_until - first_line < findings.claimed_from
 
     def take(self, first_line: int, findings: _Findings | None) -> None:
         if findings is None or self._given_up_at is not None:

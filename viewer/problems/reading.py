@@ -3,16 +3,31 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from viewer.index import Block, Candidate, Trigger
 from viewer.problems.extent import extent_below, is_confirmed, lines_before
-from viewer.problems.pages import END_LINE, NO_RULE, SEVERITY
+from viewer.problems.pages import END_LINE, FIRST_LINE, NO_RULE, SEVERITY
 from viewer.problems.records import HARMLESS, Records
 from viewer.problems.rule import Rule, Rules, Stated
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
 Row = tuple[int, int, int, int, int]  # with the columns of a page
+
+
+class Claims(NamedTuple):
+    """The problems of a block, and the first and last line that they, or lines that only look like them, take up."""
+
+    rows: list[Row]
+    first: int  # past the block where there is none
+    last: int
+
+
+class _Applicable(NamedTuple):
+    number: int
+    rule: Rule
+    search: Callable[[str], object]
 
 
 class Reader:
@@ -31,9 +46,9 @@ class Reader:
         self._rules_for = lru_cache(1024)(self._find_rules)
         self.triggers = tuple(map(Trigger, by_trigger))
 
-    def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> tuple[list[Row], int]:
-        """The problems, and the last line that they claim. All lines are counted from the block's first."""
-        rows = []
+    def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> Claims:
+        """All lines are counted from the block's first."""
+        rows, first = [], block.line_count
         for candidate in candidates:
             if candidate.row <= claimed_until:
                 continue
@@ -44,10 +59,10 @@ class Reader:
             else:
                 row = None if level == HARMLESS else self._record(block, candidate, level)
             if row:
-                claimed_until = row[END_LINE]
+                first, claimed_until = min(first, row[FIRST_LINE]), row[END_LINE]
                 if row[SEVERITY] != HARMLESS:
                     rows.append(row)
-        return rows, claimed_until
+        return Claims(rows, first, claimed_until)
 
     def _record(self, block: Block, candidate: Candidate, level: int) -> Row:
         texts = enumerate(self._outside_records(block.texts_after(candidate)), candidate.row + 1)
@@ -55,11 +70,10 @@ class Reader:
         return candidate.row, candidate.row, end_line, level, NO_RULE
 
     def _apply_rules(self, block: Block, candidate: Candidate, line_body: str, claimed_until: int) -> Row | None:
-        for number, search in self._rules_for(candidate.triggers):
-            if not search(line_body):
+        for number, rule, search in self._rules_for(candidate.triggers):
+            if not search(line_body) or (rule.unless and compiled(rule.unless).search(line_body)):
                 continue
-            rule = self._rules[number]
-            if not self._is_confirmed(rule, block, candidate, line_body):
+            if rule.needs and not is_confirmed(rule, self._bodies_after(block, candidate)):
                 continue
             extent = extent_below(rule, line_body, self._bodies_after(block, candidate), self._boundary)
             if extent is None:
@@ -69,17 +83,13 @@ class Reader:
                 room = line - claimed_until - 1
                 first_line -= lines_before(rule, map(body, self._outside_records(block.texts_before(candidate))), room)
             stated = first_line if rule.stated is Stated.ABOVE else line + extent.stated
-            return stated, first_line, line + extent.last, rule.severity.value if rule.severity else HARMLESS, number
+            return stated, first_line, line + extent.last, rule.severity or HARMLESS, number
         return None
 
-    def _find_rules(self, triggers: tuple[int, ...]) -> list[tuple[int, Callable[[str], object]]]:
+    def _find_rules(self, triggers: tuple[int, ...]) -> list[_Applicable]:
         numbers = self._untriggered.union(*(self._rules_of_trigger[own] for own in triggers))
-        return [(number, compiled(self._rules[number].pattern).search) for number in sorted(numbers)]
-
-    def _is_confirmed(self, rule: Rule, block: Block, candidate: Candidate, line_body: str) -> bool:
-        if rule.unless and compiled(rule.unless).search(line_body):
-            return False
-        return not rule.needs or is_confirmed(rule, self._bodies_after(block, candidate))
+        rules = ((number, self._rules[number]) for number in sorted(numbers))
+        return [_Applicable(number, rule, compiled(rule.pattern).search) for number, rule in rules]
 
     def _bodies_after(self, block: Block, candidate: Candidate) -> Iterator[str]:
         if self._records is None:

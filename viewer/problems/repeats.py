@@ -21,19 +21,15 @@ class Repeat(NamedTuple):
     lines: tuple[int, ...]  # where each is stated
 
 
-class Repeats(NamedTuple):
-    groups: list[Repeat]  # in order of first appearance; the problems past the caps are in none
-
-
-def group_repeats(problems: Problems, severity: Severity | None = None) -> Repeats:
-    """It reads the text of each problem, up to a cap, so keep it off the UI thread."""
+def group_repeats(problems: Problems, severity: Severity | None = None) -> list[Repeat]:
+    """In order of first appearance. It reads the text of each problem, up to a cap, so keep it off the UI thread."""
     groups: dict[tuple[Severity, str], tuple[Problem, list[int]]] = {}
     for problem in islice(problems.between(0, 1 << 62, severity), MOST_PROBLEMS):
         key = problem.severity, gist(problem.text)
         if key not in groups and len(groups) == MOST_GROUPS:
             break
         groups.setdefault(key, (problem, []))[1].append(problem.line)
-    return Repeats([Repeat(first, len(lines), tuple(lines)) for first, lines in groups.values()])
+    return [Repeat(first, len(lines), tuple(lines)) for first, lines in groups.values()]
 
 
 def gist(text: str) -> str:

@@ -53,7 +53,7 @@ def test_the_side_panel_gives_way_in_a_narrower_window(start):
 def test_a_count_of_repeats_says_when_there_may_be_more(start, write_log):
     error = "a.c:1:1: error: no\nfine\n"
     few, many = (start(write_log(error * count, f"{count}.log")).tab for count in (2, 3))
-    groups = {Severity.ERROR: group_repeats(few.display.snapshot.problems, Severity.ERROR).groups}
+    groups = {Severity.ERROR: group_repeats(few.display.snapshot.problems, Severity.ERROR)}
     panel = few.side_panel.problems
     for tab, badge in ((few, "×2"), (many, "×2+")):
         panel.show_problems(tab.display.snapshot, groups)

@@ -104,9 +104,8 @@ class ProblemPanel(QWidget):
         lines = (problem.line, run.group.lines[-1]) if run.group and repeats else (problem.line,)
         times = f"{repeats:,}" + "+" * (run.severity in self._partly_grouped)
         facts = [f"{problem.severity.name.lower()} at line {problem.line + 1:,}"]
-        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:]] + [f"{times} times"] * bool(
-            repeats
-        )
+        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:]]
+        facts += [f"{times} times"] if repeats else []
         return OutlineRow(
             text=gist_first(problem.text),
             details=", ".join(facts),

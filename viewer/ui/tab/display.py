@@ -10,6 +10,7 @@ from viewer.ui.folding import Folding, Folds
 from viewer.ui.log_view import Content, LogView
 from viewer.ui.storage.marks import Marks
 from viewer.ui.tab.live_search import LiveSearch
+from viewer.ui.tab.placeholder import placeholder
 
 _GAP_LINES_AT_ONCE = 100
 
@@ -145,7 +146,7 @@ class Display(QObject):
             self.content = self._content_of(snapshot, self.folds)
         self.content = self.content._replace(
             seams=frozenset(notice.offset for notice in snapshot.notices if notice.offset),
-            placeholder="" if self.content.rows else self._placeholder(snapshot),
+            placeholder="" if self.content.rows else placeholder(snapshot, self.filter),
         )
         self._view.set_content(self.content)
         self.changed.emit()
@@ -166,11 +167,6 @@ class Display(QObject):
         return bool(
             self.content and not self.content.is_filtered and self.content.lines.generation == snapshot.lines.generation
         )
-
-    def _placeholder(self, snapshot: Snapshot) -> str:
-        from viewer.ui.tab.placeholder import placeholder  # not on the way to the first view
-
-        return placeholder(snapshot, self.filter)
 
 
 def _hiding_steps(snapshot: Snapshot, line: int) -> list[int]:

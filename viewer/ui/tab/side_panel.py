@@ -144,5 +144,5 @@ def _group(snapshot: Snapshot) -> Steps[Groups]:
     groups = {}
     for severity in Severity:
         yield 0.0
-        groups[severity] = group_repeats(snapshot.problems, severity).groups
+        groups[severity] = group_repeats(snapshot.problems, severity)
     return groups
