@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPaintEvent
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from viewer.shared_files import open_shared
@@ -31,6 +31,8 @@ class FirstScreen(QLabel):
         self.setText(_plain_head(path) or "Opening…")
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:  # Qt leaves the background of an opaque widget to it
+            painter.fillRect(self.rect(), self.palette().window())
         super().paintEvent(event)
         self.painted_at = self.painted_at or time.monotonic()
 

@@ -32,3 +32,10 @@ def test_the_head_of_a_plain_log_is_shown_until_the_view_has_it(qtbot, home, wri
 def test_the_window_needs_no_engine():
     script = "import sys, viewer.__main__, viewer.ui.startup, viewer.ui.main_window; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_it_has_the_themes_background(qtbot, home, write_log):
+    qtbot.addWidget(window := MainWindow())
+    window.show_first_screen(str(write_log("text\n")))
+    window.show()
+    assert window.grab().toImage().pixelColor(200, 200) == window.theme.background
