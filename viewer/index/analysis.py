@@ -22,7 +22,8 @@ class Analysis(Protocol):
 
     def examine(self, block: Block, candidates: list[Candidate], prepared: Any) -> Any:
         """What a block holds, with lines counted from its first. Changes nothing. Where the block's `first_line` is
-        not known, this runs ahead of its turn, in another process, and the findings are pickled."""
+        not known, this runs ahead of its turn, in another process, and the findings are pickled. In turn, they
+        may be left to be worked out as they are taken."""
 
     def holds(self, first_line: int, findings: Any) -> bool:
         """Whether findings that were made ahead of their turn still hold, now that it has come."""

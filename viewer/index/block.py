@@ -29,6 +29,12 @@ class Candidate(NamedTuple):
     triggers: tuple[int, ...]  # places in the analysis's own `triggers`, each once
 
 
+class Reach:
+    """How far below a block its readers have looked."""
+
+    saw_end = False  # as far as the log goes, so the block may yet read differently
+
+
 class Block:
     """Whole lines. A giant line stands in as its first fragment."""
 
@@ -45,7 +51,7 @@ class Block:
         self.row_at = ranks.line_at
         self.line_count = ranks.newlines + (not raw.endswith(b"\n"))
         self.first_line: int | None = None  # known once every block before it has been taken
-        self.saw_end = False  # someone looked ahead as far as the log goes, so this block may yet read differently
+        self.reach = Reach()
         self._source = source
         self._giant_bytes = giant_bytes
         self._bounds: Positions | None = None
@@ -95,7 +101,7 @@ class Block:
         if start <= len(plain) and not self.raw.endswith(b"\n"):
             yield _slice(plain[start:])
         for raw in raw_lines_from(self._source, self.offset + self.size, self._source.size, self._giant_bytes):
-            self.saw_end |= not raw.endswith(b"\n")
+            self.reach.saw_end |= not raw.endswith(b"\n")
             if raw:
                 yield _slice(strip_escapes(raw.removesuffix(b"\n")))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from viewer.index.analysis import Analysis
-from viewer.index.block import Block
+from viewer.index.block import Block, Reach
 from viewer.index.triggers import Hits, compile_triggers
 from viewer.source import Source
 
@@ -23,7 +23,7 @@ class Examined(NamedTuple):
     line_count: int
     is_clean: bool
     is_ascii: bool
-    saw_end: bool
+    reach: Reach  # final once the findings have been taken
     findings: list[Any]  # for each analysis
 
 
@@ -51,7 +51,7 @@ class Examiner:
         parts = zip(self._analyses, self._triggers.candidates(block, prepared.hits), prepared.extras, strict=True)
         findings = [analysis.examine(block, candidates, extra) for analysis, candidates, extra in parts]
         return Examined(
-            block.offset, block.size, block.line_count, block.is_clean, block.is_ascii, block.saw_end, findings
+            block.offset, block.size, block.line_count, block.is_clean, block.is_ascii, block.reach, findings
         )
 
     def examine_ahead(self, bounds: tuple[int, int]) -> Examined:

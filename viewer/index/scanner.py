@@ -152,7 +152,7 @@ class Scanner:
         for analysis, findings in zip(self._analyses, block.findings, strict=True):
             analysis.take(span.first_line, findings)
         self._end, self._line_count = span.end, span.stop_line
-        if may_settle and not self._tail and not block.saw_end and self._head_size == self._limits.head_bytes:
+        if may_settle and not self._tail and not block.reach.saw_end and self._head_size == self._limits.head_bytes:
             self._table.append(span)
             for analysis in self._analyses:
                 analysis.commit()

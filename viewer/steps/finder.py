@@ -1,6 +1,8 @@
 """The analysis that rides along with the scan and turns marker lines into steps."""
 
 import math
+from collections.abc import Iterable
+from itertools import islice
 
 from viewer.index import Block, Candidate, Lines, Trigger
 from viewer.steps.builder import StepBuilder
@@ -57,20 +59,24 @@ class StepFinder:
     def prepare(self, block: Block) -> None:
         """Markers are sparse, so there is no dense work."""
 
-    def examine(self, block: Block, candidates: list[Candidate], prepared: None) -> list[_MarkerLine]:
-        return [] if self._is_full else [(each.row, self._spotter.sight_line(block, each)) for each in candidates]
+    def examine(self, block: Block, candidates: list[Candidate], prepared: None) -> Iterable[_MarkerLine]:
+        if self._is_full:
+            return ()
+        found = ((each.row, self._spotter.sight_line(block, each)) for each in candidates)
+        return list(found) if block.first_line is None else found  # a block of nothing but markers makes 40 MB of them
 
-    def holds(self, first_line: int, findings: list[_MarkerLine]) -> bool:
+    def holds(self, first_line: int, findings: Iterable[_MarkerLine]) -> bool:
         """What a marker says does not depend on those before it; only what it does."""
         return True
 
-    def take(self, first_line: int, findings: list[_MarkerLine]) -> None:
+    def take(self, first_line: int, findings: Iterable[_MarkerLine]) -> None:
+        marker_lines = iter(findings)
         if first_line == 0:
-            on_first_line = sum(row == 0 for row, _ in findings[:1])
-            self._take_lines(first_line, findings[:on_first_line])
+            first = list(islice(marker_lines, 1))
+            self._take_lines(first_line, (each for each in first if each[0] == 0))
             self._open_first_step()
-            findings = findings[on_first_line:]
-        self._take_lines(first_line, findings)
+            self._take_lines(first_line, (each for each in first if each[0] > 0))
+        self._take_lines(first_line, marker_lines)
 
     def commit(self) -> None:
         self._builder.commit()
@@ -111,7 +117,7 @@ class StepFinder:
             title, nan = marker.title, math.nan
             self._builder.apply(Sighting(marker, 0, 0, title, title.lower(), "", None, self._start, nan, nan))
 
-    def _take_lines(self, first_line: int, marker_lines: list[_MarkerLine]) -> None:
+    def _take_lines(self, first_line: int, marker_lines: Iterable[_MarkerLine]) -> None:
         if self._is_full:
             return
         for row, frames in marker_lines:
