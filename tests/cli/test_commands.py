@@ -153,7 +153,7 @@ def test_a_closed_pipe_ends_it_quietly(write_log):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert (process.stderr.read(), process.wait(60)) == (b"", 0)
 
 
 def test_printing_never_loads_qt():

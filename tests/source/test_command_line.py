@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.source.reader import append, numbered_lines, wait_until
+from tests.source.reader import PATIENCE_SECONDS, append, numbered_lines, wait_until
 from tests.source.samples import BUILD, FLATTENED, PACKERS, zipped
 
 STEPLOG = [sys.executable, "-m", "viewer"]
@@ -78,11 +78,13 @@ def test_following_with_a_filter(write_log, start):
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_an_interrupt_ends_a_live_pipe_quietly(start):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     steplog = start()
+    signal.signal(signal.SIGINT, inherited)
     steplog.process.stdin.write(b"one\n")
     steplog.expect(b"one\n")
     steplog.process.send_signal(signal.SIGINT)
-    assert (steplog.process.wait(), steplog.notices) == (130, [])
+    assert (steplog.process.wait(PATIENCE_SECONDS), steplog.notices) == (130, [])
 
 
 def test_a_pipe_is_printed_live_and_its_last_line_at_the_end(start):
@@ -90,7 +92,7 @@ def test_a_pipe_is_printed_live_and_its_last_line_at_the_end(start):
     steplog.process.stdin.write(b"one\ntwo")
     steplog.expect(b"one\n")
     steplog.process.stdin.close()
-    assert steplog.process.wait() == 0
+    assert steplog.process.wait(PATIENCE_SECONDS) == 0
     steplog.expect(b"two\n")
 
 

@@ -43,6 +43,8 @@ def canonical_encoding(name: str) -> str:
     try:
         codec = codecs.lookup(name).name
         b"\xff".decode(codec, "replace")  # fails for codecs that are not text encodings, such as base64
+        if codec == "punycode":  # which gets past that from Python 3.13 on
+            raise LookupError(name)
     except (LookupError, ValueError) as error:
         raise SourceError(f"unknown encoding {name!r}; try UTF-8, UTF-16LE or Windows-1252") from error
     if codec == "utf-8-sig":
