@@ -34,7 +34,7 @@ def line_bounds(text: bytes) -> Positions:
 
 
 class NewlineRanks:
-    """Turns positions into line numbers, at a sixth of the cost of listing where every line starts."""
+    """Turns positions into line numbers, at a fifth of the cost of listing where every line starts."""
 
     def __init__(self, text: bytes) -> None:
         self._text = text
