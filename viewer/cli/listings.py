@@ -8,7 +8,7 @@ from viewer.cli.console import write, write_lines
 from viewer.cli.options import Options
 from viewer.cli.records import problem_record, step_record, summary_record
 from viewer.log import Snapshot
-from viewer.problems import Problem, Severity
+from viewer.problems import Problem
 from viewer.steps import Status
 from viewer.text.units import count_of, format_duration
 
@@ -67,11 +67,8 @@ def _step_text(snapshot: Snapshot, number: int) -> str:
     step = snapshot.steps[number]
     width = len(str(len(snapshot.lines)))
     duration = "" if step.seconds is None else format_duration(step.seconds)
-    counts = [
-        count_of(count, severity.name.lower())
-        for severity in (Severity.ERROR, Severity.WARNING)
-        if (count := snapshot.problems.count(severity, step.line, step.end_line + 1))
-    ]
+    found = snapshot.problems.counts(step.line, step.end_line + 1)
+    counts = [count_of(count, severity.name.lower()) for severity, count in found.items()]
     place = f"{step.line + 1:{width}}-{step.end_line + 1:<{width}}"
     title = "  " * step.depth + step.title + (f"  ({', '.join(counts)})" if counts else "")
     return f"{place}  {_STATUS_WORDS[step.status]:7} {duration:>7}  {title}"

@@ -6,6 +6,6 @@ from viewer.index.lines import Lines
 from viewer.index.scanner import Scanner
 from viewer.index.shelf import Shelf
 from viewer.index.spans import Limits, Span
-from viewer.index.triggers import Trigger
+from viewer.index.triggers import Owners, Trigger
 
-__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Scanner", "Shelf", "Span", "Trigger"]
+__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Owners", "Scanner", "Shelf", "Span", "Trigger"]

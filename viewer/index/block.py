@@ -115,6 +115,4 @@ class Block:
 
 
 def _slice(plain_line: bytes) -> str:
-    if CR in plain_line or BACKSPACE in plain_line:
-        plain_line = last_frame(plain_line)
-    return plain_line[:SLICE_BYTES].decode("utf-8", "replace")
+    return decode(last_frame(plain_line)[:SLICE_BYTES])

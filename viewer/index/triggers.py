@@ -1,7 +1,8 @@
 """One Hyperscan pass over a block finds the candidate lines of every analysis."""
 
+import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
@@ -27,7 +28,23 @@ class Trigger(NamedTuple):
         return self.text.encode() if self.is_expression else literal(self.text.encode())
 
 
-_NOTE = Trigger(literal(BARE_NOTE.encode()).decode(), is_expression=True)  # the last stem, which no analysis owns
+class Owners:
+    """Which of an analysis's markers or rules the triggers of a candidate call for."""
+
+    def __init__(self, triggers_of_each: Iterable[Iterable[Trigger]], unowned: Iterable[Trigger] = ()) -> None:
+        by_trigger: dict[Trigger, list[int]] = {trigger: [] for trigger in unowned}
+        for number, triggers in enumerate(triggers_of_each):
+            for trigger in triggers:
+                by_trigger.setdefault(trigger, []).append(number)
+        self.triggers = tuple(by_trigger)
+        self._numbers = list(by_trigger.values())
+
+    def of(self, places: tuple[int, ...]) -> list[int]:
+        """In order, each once."""
+        return sorted({number for place in places for number in self._numbers[place]})
+
+
+_NOTE = Trigger(re.escape(BARE_NOTE), is_expression=True)  # so that it is a stem, whatever the other triggers are
 
 
 class Triggers:
@@ -36,11 +53,11 @@ class Triggers:
 
     def __init__(self, by_analysis: tuple[tuple[Trigger, ...], ...]) -> None:
         self._analysis_count = len(by_analysis)
-        triggers = list(dict.fromkeys(chain.from_iterable(by_analysis)))
+        triggers = list(dict.fromkeys(chain([_NOTE], *by_analysis)))
         families = _families(triggers)
         numbers = {trigger: number for number, trigger in enumerate(triggers)}
-        families[_NOTE] = []
-        self._stems = [numbers.get(stem, -1) for stem in families]
+        self._note_stem = list(families).index(_NOTE)
+        self._stems = [numbers[stem] for stem in families]
         self._longer_ones = [[(numbers[each], each.text) for each in family] for family in families.values()]
         places = [{numbers[trigger]: place for place, trigger in enumerate(group)} for group in by_analysis]
         self._places_of = lru_cache(1024)(partial(_places_of, places))
@@ -52,7 +69,7 @@ class Triggers:
 
     def has_bare_note(self, hits: Hits) -> bool:
         """A pass of its own would add a tenth to the scan; here it costs nothing."""
-        return len(self._stems) - 1 in hits[1::2]
+        return self._note_stem in hits[1::2]
 
     def candidates(self, block: Block, hits: Hits) -> list[list[Candidate]]:
         """For each analysis, its candidates in order."""

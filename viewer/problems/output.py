@@ -59,7 +59,7 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
         if distance >= _COMPLAINT_REACH and not may_mark_a_test(text):
             distance += 1
             continue
-        if boundary.match(text) or is_aside(text) or any(problems.between(line, line + 1, Severity.ERROR)):
+        if boundary.match(text) or is_aside(text) or problems.at(line, Severity.ERROR):
             continue
         if options * _MOST_LINES_PER_OPTION > distance and opens_usage(text):
             # A tool's help is full of words such as "error". Its complaint, if it has one, comes before.

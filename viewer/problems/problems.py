@@ -66,6 +66,10 @@ class Problems:
         before_stop = int(self._totals[severity][-1]) if stop is None else self.rank(stop, severity)
         return max(0, before_stop - self.rank(start, severity))
 
+    def counts(self, start: int, stop: int) -> dict[Severity, int]:
+        """`count` for each severity that occurs there, errors first."""
+        return {severity: count for severity in reversed(Severity) if (count := self.count(severity, start, stop))}
+
     def rank(self, line: int, severity: Severity | None = None) -> int:
         """How many are stated before `line`."""
         number = int(self._headings[0].searchsorted(line)) - 1
@@ -82,9 +86,9 @@ class Problems:
         number = int(totals.searchsorted(n, "right")) - 1
         return self._problem(self._page(number, severity)[n - totals[number]].tolist())
 
-    def at(self, line: int) -> Problem | None:
+    def at(self, line: int, severity: Severity | None = None) -> Problem | None:
         """The problem whose range holds `line`."""
-        return next(self.between(line, line + 1), None)
+        return next(self.between(line, line + 1, severity), None)
 
     def between(self, start: int, stop: int, severity: Severity | None = None) -> Iterator[Problem]:
         """Those whose ranges touch the lines from `start` up to `stop`."""

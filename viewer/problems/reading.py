@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from viewer.index import Block, Candidate, Trigger
+from viewer.index import Block, Candidate, Owners, Trigger
 from viewer.problems.extent import extent_below, is_confirmed, lines_before
 from viewer.problems.pages import END_LINE, FIRST_LINE, NO_RULE, SEVERITY
 from viewer.problems.records import HARMLESS, Records
@@ -38,13 +38,10 @@ class Reader:
         self._boundary = rules.boundary
         self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
         self._records = records
-        by_trigger: dict[str, list[int]] = {trigger: [] for trigger in (records.layout.triggers if records else ())}
-        for number, rule in enumerate(rules.rules):
-            for trigger in rule.triggers:
-                by_trigger.setdefault(trigger, []).append(number)
-        self._rules_of_trigger = list(by_trigger.values())
+        of_layout = map(Trigger, records.layout.triggers if records else ())
+        self._owners = Owners((map(Trigger, rule.triggers) for rule in rules.rules), unowned=of_layout)
         self._rules_for = lru_cache(1024)(self._find_rules)
-        self.triggers = tuple(map(Trigger, by_trigger))
+        self.triggers = self._owners.triggers
 
     def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> Claims:
         """All lines are counted from the block's first."""
@@ -87,7 +84,7 @@ class Reader:
         return None
 
     def _find_rules(self, triggers: tuple[int, ...]) -> list[_Applicable]:
-        numbers = self._untriggered.union(*(self._rules_of_trigger[own] for own in triggers))
+        numbers = self._untriggered.union(self._owners.of(triggers))
         rules = ((number, self._rules[number]) for number in sorted(numbers))
         return [_Applicable(number, rule, compiled(rule.pattern).search) for number, rule in rules]
 

@@ -17,8 +17,11 @@ _NUMBER = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x)?
 
 class Repeat(NamedTuple):
     problem: Problem  # the first
-    count: int  # type: ignore[assignment]  # hides `tuple.count`, which nobody needs here
     lines: tuple[int, ...]  # where each is stated
+
+    @property
+    def count(self) -> int:  # type: ignore[override]  # hides `tuple.count`, which nobody needs here
+        return len(self.lines)
 
 
 def group_repeats(problems: Problems, severity: Severity | None = None) -> list[Repeat]:
@@ -29,7 +32,7 @@ def group_repeats(problems: Problems, severity: Severity | None = None) -> list[
         if key not in groups and len(groups) == MOST_GROUPS:
             break
         groups.setdefault(key, (problem, []))[1].append(problem.line)
-    return [Repeat(first, len(lines), tuple(lines)) for first, lines in groups.values()]
+    return [Repeat(first, tuple(lines)) for first, lines in groups.values()]
 
 
 def gist(text: str) -> str:

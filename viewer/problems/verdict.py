@@ -84,7 +84,7 @@ def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: 
 
 
 def _ends_complaining(problems: Problems, tail: _Tail) -> bool:
-    said = [body for line, body in tail[:_FAILED_WORD_REACH] if not _is_warning(problems, line)]
+    said = [body for line, body in tail[:_FAILED_WORD_REACH] if not problems.at(line, Severity.WARNING)]
     return any(says_failed(body) or wording_of(body) in (Wording.FAILED_TEST, Wording.FINDING) for body in said) or any(
         wording_of(body) is Wording.COMPLAINT for body in said[:1]
     )
@@ -92,10 +92,6 @@ def _ends_complaining(problems: Problems, tail: _Tail) -> bool:
 
 def _passed_at(seen: list[_Seen]) -> int:
     return next((each.line for each in seen if each.ending.verdict is Verdict.PASSED), -1)
-
-
-def _is_warning(problems: Problems, line: int) -> bool:
-    return any(problems.between(line, line + 1, Severity.WARNING))
 
 
 def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdict:

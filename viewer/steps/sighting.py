@@ -105,9 +105,9 @@ def _read(marker: Marker, groups: defaultdict[str, str], time: float) -> _Said:
     if marker.unescape:
         title = UNESCAPERS[marker.unescape](title)
     title = shortened(" ".join(title.split()), TITLE_LENGTH)
-    duration = groups.get("duration") or (groups.get("duration_ms") and groups["duration_ms"] + "ms")
+    duration = groups["duration"] or (groups["duration_ms"] and groups["duration_ms"] + "ms")
     key = (marker.key.format_map(groups).strip()[:TITLE_LENGTH] or title).lower()
-    status = (read_status(groups["status"]) if groups.get("status") else None) or marker.status
-    began = read_time(groups["began"]) if groups.get("began") else math.nan
+    status = (read_status(groups["status"]) if groups["status"] else None) or marker.status
+    began = read_time(groups["began"]) if groups["began"] else math.nan
     seconds = read_duration(duration) if duration else math.nan
-    return title, key, groups.get("flow", "")[:TITLE_LENGTH], status, time, began, seconds
+    return title, key, groups["flow"][:TITLE_LENGTH], status, time, began, seconds

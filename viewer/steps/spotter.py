@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 
-from viewer.index import Block, Candidate, Trigger
+from viewer.index import Block, Candidate, Owners
 from viewer.steps.dialect import Action, Marker
 from viewer.steps.sighting import Frame, Sighted, sight
 from viewer.steps.values import read_time
@@ -25,12 +25,9 @@ class Spotter:
         self._raw_time = raw_time
         self._is_stamped = is_stamped
         self._is_last_word = list(map(_always_applies, markers))
-        by_trigger: dict[Trigger, list[int]] = {}
-        for number, marker in enumerate(markers):
-            for trigger in marker.triggers:
-                by_trigger.setdefault(trigger, []).append(number)
-        self._markers_for = lru_cache(256)(partial(_markers_for, list(by_trigger.values())))
-        self.triggers = tuple(by_trigger)
+        owners = Owners(marker.triggers for marker in markers)
+        self._markers_for = lru_cache(256)(owners.of)
+        self.triggers = owners.triggers
 
     def sight_line(self, block: Block, candidate: Candidate) -> list[list[Sighted]]:
         """For each CR frame that holds a marker, all that it may be."""
@@ -75,7 +72,3 @@ def first_time(texts: Iterable[str]) -> float:
 def _always_applies(marker: Marker) -> bool:
     is_conditional = marker.inside or marker.unless_inside or marker.action in (Action.CLOSE, Action.RESULT)
     return not (is_conditional or marker.also)
-
-
-def _markers_for(by_trigger: list[list[int]], triggers: tuple[int, ...]) -> list[int]:
-    return sorted({number for trigger in triggers for number in by_trigger[trigger]})

@@ -32,8 +32,7 @@ def body_start(text: str) -> int:
 
 
 def body(text: str) -> str:
-    match = (compiled(_TABBED_PREFIX) if "\t" in text else _PREFIX).match(text)
-    return text[match.end() :] if match else text
+    return text[body_start(text) :]
 
 
 def bodies(texts: str) -> list[str]:

@@ -109,8 +109,7 @@ class Outline:
 def tally(problems: Problems, steps: StepTree, number: int) -> Tally:
     """The problems in a step, those of its children included."""
     step = steps[number]
-    counts = {each: problems.count(each, step.line, step.end_line + 1) for each in (Severity.ERROR, Severity.WARNING)}
-    return Tally({each: count for each, count in counts.items() if count}, _has_passed(steps, steps.lineage(number)))
+    return Tally(problems.counts(step.line, step.end_line + 1), _has_passed(steps, steps.lineage(number)))
 
 
 def is_survived(steps: StepTree, line: int) -> bool:
