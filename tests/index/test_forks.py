@@ -22,10 +22,35 @@ def printed_by(script, *arguments):
 
 def test_results_come_in_order_from_other_processes():
     script = """
-        results = list(map_in_forks(lambda job: (job, os.getpid()), iter(range(10)), 3))
-        print([job for job, _ in results] == list(range(10)), len({process for _, process in results} - {os.getpid()}))
+        results = list(map_in_forks(lambda job: (job, os.getpid()), iter(range(101)), 3))
+        print([job for job, _ in results] == list(range(101)), os.getpid() in {process for _, process in results})
     """
-    assert printed_by(script) == "True 3"
+    assert printed_by(script) == "True False"
+
+
+def test_a_process_that_is_held_up_leaves_the_other_jobs_to_the_rest():
+    script = """
+        waiting, waking = os.pipe()
+
+        def work(job):
+            if job == 0:
+                os.read(waiting, 1)
+            if job == 99:
+                os.write(waking, b"!")
+            return os.getpid()
+
+        processes = list(map_in_forks(work, iter(range(100)), 2))
+        print(len(processes), processes.count(processes[0]) < 10)
+    """
+    assert printed_by(script) == "100 True"
+
+
+def test_no_result_comes_out_of_its_place_after_a_job_that_fails():
+    script = """
+        results = list(map_in_forks(lambda job: job + 0 // (job - 50), iter(range(100)), 2))
+        print(40 < len(results) <= 50, results == list(range(len(results))))
+    """
+    assert printed_by(script) == "True True"
 
 
 def test_no_process_is_left_once_the_caller_has_had_enough():
