@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,6 +27,10 @@ class Table:
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
+
+    def among(self, keys: Collection[str]) -> list[str]:
+        """Those of the keys that it has."""
+        return [key for key in self._values if key in keys]
 
     def error(self, key: str, fault: str) -> DataFileError:
         return DataFileError(f"{self._path}: {self._place}{key}: {fault}")
@@ -58,7 +61,9 @@ class Table:
 
     def strings(self, key: str) -> tuple[str, ...]:
         """A list of texts, for which a single text may stand. Empty where the key is absent."""
-        value = self._values.get(key, [])
+        if key not in self._values:
+            return ()
+        value = self._values[key]
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
             raise self.error(key, "must be text or a list of texts")
@@ -87,7 +92,7 @@ class Table:
 def load_table(path: Path, newest_version: int = 1) -> Table:
     """The top table of a file whose `version` this program can read."""
     try:
-        table = Table(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+        table = Table(_parse_toml(path.read_text(encoding="utf-8-sig")), path)
     except OSError as error:
         raise DataFileError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -103,5 +108,11 @@ def load_table(path: Path, newest_version: int = 1) -> Table:
 def load_shipped(paths: Sequence[Path]) -> list[Table]:
     """JSON is read twenty times faster than TOML, so steplog's own files are parsed once and kept as that."""
     texts = [path.read_text(encoding="utf-8") for path in paths]
-    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(tomllib.loads, texts))).encode()))
+    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(_parse_toml, texts))).encode()))
     return [Table(values, path) for values, path in zip(parsed, paths, strict=True)]
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    import tomllib  # most starts have no use for it
+
+    return tomllib.loads(text)

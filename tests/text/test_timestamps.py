@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from viewer.text.timestamps import UNKNOWN_YEAR, find_stamp
+from viewer.text.timestamps import UNKNOWN_YEAR, find_stamp, stamp_seconds
 
 MOMENT = datetime(2026, 3, 1, 10, 20, 30, tzinfo=UTC).timestamp()
 WITHOUT_YEAR = datetime(UNKNOWN_YEAR, 3, 1, 10, 20, 30, tzinfo=UTC).timestamp()
@@ -98,3 +98,18 @@ def test_other_lines_have_none(text):
 def test_the_zone_gives_back_the_time_as_written():
     stamp = find_stamp("2026-03-01T10:20:30-05:00")
     assert stamp.seconds + stamp.zone_seconds == MOMENT
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("2026-03-01T10:20:30.2500009Z hello", MOMENT + 0.25),
+        ("2026-03-01T10:21:00.0000000Z the next minute", MOMENT + 30),
+        ("2026-13-01T10:20:30.2500000Z no such month", None),
+        ("[10:20:30] another form", CLOCK),
+        ("00:00:00 midnight", 0),
+        ("hello", None),
+    ],
+)
+def test_the_seconds_alone(text, seconds):
+    assert stamp_seconds(text) == seconds

@@ -2,31 +2,30 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import NamedTuple
-
-import numpy as np
 
 from viewer.index.neighbours import raw_lines_before, raw_lines_from
 from viewer.index.newlines import NewlineRanks, Positions, line_bounds
 from viewer.source import Source
-from viewer.text.escapes import looks_clean, strip_escapes
+from viewer.text.escapes import strip_escapes, survey
 from viewer.text.prefixes import bodies
-from viewer.text.visible import BACKSPACE, CR, decode, last_frame
+from viewer.text.visible import BACKSPACE, CR, last_frame
 
 # Python confirms a candidate on a bounded slice, so that no pattern can run away on a long line.
 SLICE_BYTES = 2000
 REACH_LINES = 2000
-_RUN_BYTES = 600
-_FIRST_RUN_LINES = 5  # about; most problems are shorter
+_FIRST_RUN_BYTES = 300  # most problems are shorter
 
 
-class Candidate(NamedTuple):
+class Candidate:
     """A line on which triggers fired."""
 
-    row: int  # its line, counted from the block's first
-    start: int  # in `block.plain`
-    end: int  # before the LF
-    triggers: tuple[int, ...]  # places in the analysis's own `triggers`, each once
+    __slots__ = ("end", "row", "start", "triggers")
+
+    def __init__(self, row: int, start: int, end: int, triggers: tuple[int, ...]) -> None:
+        self.row = row  # its line, counted from the block's first
+        self.start = start  # in `block.plain`
+        self.end = end  # before the LF
+        self.triggers = triggers  # places in the analysis's own `triggers`, each once
 
 
 class Reach:
@@ -39,13 +38,13 @@ class Block:
     """Whole lines. A giant line stands in as its first fragment."""
 
     def __init__(
-        self, source: Source, offset: int, size: int, raw: bytes, giant_bytes: int, has_note: bool = False
+        self, source: Source, offset: int, size: int, raw: bytes, giant_bytes: int, has_escape: bool = False
     ) -> None:
         self.offset = offset
         self.size = size
         self.raw = raw
-        self.is_ascii = not raw or int(np.frombuffer(raw, np.uint8).max()) < 0x80
-        self.is_clean = not has_note and looks_clean(raw, self.is_ascii)
+        self.is_ascii, looks_clean = survey(raw)
+        self.is_clean = looks_clean and not has_escape
         self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
         ranks = NewlineRanks(self.plain)
         self.row_at = ranks.line_at
@@ -69,8 +68,12 @@ class Block:
         return _slice(self.plain[candidate.start : candidate.end])
 
     def frames(self, candidate: Candidate) -> list[str]:
-        """The start of each CR frame of the line, the overwritten and the empty ones too."""
-        return list(map(_slice, self.plain[candidate.start : candidate.end].split(b"\r")))
+        """The start of each CR frame of the line that is not blank, overwritten or not, less trailing space."""
+        found = []
+        for frame in self.plain[candidate.start : candidate.end].split(b"\r"):
+            if text := _slice(frame).rstrip():
+                found.append(text)
+        return found
 
     def raw_line(self, row: int) -> bytes:
         if self._raw_bounds is None:
@@ -79,7 +82,7 @@ class Block:
 
     def texts_after(self, candidate: Candidate) -> Iterator[str]:
         """Like `text`, for the lines that follow, past the block's end, up to `REACH_LINES` or a giant line."""
-        return islice((text for run in self._runs_after(candidate) for text in run.split("\n")), REACH_LINES)
+        return islice((text for run in self._runs_after(candidate) for text in run[:-1].split("\n")), REACH_LINES)
 
     def bodies_after(self, candidate: Candidate) -> Iterator[str]:
         """Like `texts_after`, without the lines' prefixes."""
@@ -90,20 +93,21 @@ class Block:
         return islice(self._texts_before(candidate.start), REACH_LINES)
 
     def _runs_after(self, candidate: Candidate) -> Iterator[str]:
-        """Texts joined by LF. Taking short lines many at once is several times faster than one by one."""
-        plain, start = self.plain, candidate.end + 1
-        run_bytes = min(_RUN_BYTES, _FIRST_RUN_LINES * (start - candidate.start))
-        while (end := plain.rfind(b"\n", start, start + run_bytes)) >= 0 or (end := plain.find(b"\n", start)) >= 0:
+        """Texts that each end in LF. Taking short lines many at once is several times faster than one by one."""
+        plain, start, run_bytes = self.plain, candidate.end + 1, _FIRST_RUN_BYTES
+        while end := plain.rfind(b"\n", start, start + run_bytes) + 1 or plain.find(b"\n", start) + 1:
             run = plain[start:end]
-            is_visible = len(run) <= SLICE_BYTES and CR not in run and BACKSPACE not in run
-            yield decode(run) if is_visible else "\n".join(map(_slice, run.split(b"\n")))
-            start, run_bytes = end + 1, _RUN_BYTES
+            if end - start <= SLICE_BYTES and CR not in run and BACKSPACE not in run:
+                yield run.decode("utf-8", "replace")
+            else:
+                yield "\n".join(map(_slice, run.split(b"\n")))
+            start, run_bytes = end, min(2 * run_bytes, SLICE_BYTES)
         if start <= len(plain) and not self.raw.endswith(b"\n"):
-            yield _slice(plain[start:])
+            yield _slice(plain[start:]) + "\n"
         for raw in raw_lines_from(self._source, self.offset + self.size, self._source.size, self._giant_bytes):
             self.reach.saw_end |= not raw.endswith(b"\n")
             if raw:
-                yield _slice(strip_escapes(raw.removesuffix(b"\n")))
+                yield _slice(strip_escapes(raw.removesuffix(b"\n"))) + "\n"
 
     def _texts_before(self, start: int) -> Iterator[str]:
         while start:
@@ -115,4 +119,5 @@ class Block:
 
 
 def _slice(plain_line: bytes) -> str:
-    return decode(last_frame(plain_line)[:SLICE_BYTES])
+    visible = last_frame(plain_line) if CR in plain_line or BACKSPACE in plain_line else plain_line
+    return visible[:SLICE_BYTES].decode("utf-8", "replace")

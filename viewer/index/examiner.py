@@ -39,8 +39,8 @@ class Examiner:
         raw = stand_in or self._source.read(*bounds)
         block = Block(self._source, *bounds, raw, self._giant_bytes)
         hits = self._triggers.hits(block.plain)
-        if block.is_clean and self._triggers.has_bare_note(hits):
-            block = Block(self._source, *bounds, raw, self._giant_bytes, has_note=True)
+        if block.is_clean and self._triggers.has_printable_escape(hits):
+            block = Block(self._source, *bounds, raw, self._giant_bytes, has_escape=True)
             hits = self._triggers.hits(block.plain)
         return Prepared(block, hits, [analysis.prepare(block) for analysis in self._analyses])
 

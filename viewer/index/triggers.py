@@ -1,6 +1,5 @@
 """One Hyperscan pass over a block finds the candidate lines of every analysis."""
 
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -8,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from viewer.index.block import Block, Candidate
-from viewer.text.escapes import BARE_NOTE
+from viewer.text.escapes import PRINTABLE_ESCAPE
 from viewer.text.matcher import Matcher, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
@@ -44,7 +43,7 @@ class Owners:
         return sorted({number for place in places for number in self._numbers[place]})
 
 
-_NOTE = Trigger(re.escape(BARE_NOTE), is_expression=True)  # so that it is a stem, whatever the other triggers are
+_ESCAPE = Trigger(PRINTABLE_ESCAPE, is_expression=True)  # so that it is a stem, whatever the other triggers are
 
 
 class Triggers:
@@ -53,10 +52,10 @@ class Triggers:
 
     def __init__(self, by_analysis: tuple[tuple[Trigger, ...], ...]) -> None:
         self._analysis_count = len(by_analysis)
-        triggers = list(dict.fromkeys(chain([_NOTE], *by_analysis)))
+        triggers = list(dict.fromkeys(chain([_ESCAPE], *by_analysis)))
         families = _families(triggers)
         numbers = {trigger: number for number, trigger in enumerate(triggers)}
-        self._note_stem = list(families).index(_NOTE)
+        self._escape_stem = list(families).index(_ESCAPE)
         self._stems = [numbers[stem] for stem in families]
         self._longer_ones = [[(numbers[each], each.text) for each in family] for family in families.values()]
         places = [{numbers[trigger]: place for place, trigger in enumerate(group)} for group in by_analysis]
@@ -67,9 +66,9 @@ class Triggers:
     def hits(self, text: bytes) -> Hits:
         return array("i", chain.from_iterable(sorted(self._matcher.hits(text))))
 
-    def has_bare_note(self, hits: Hits) -> bool:
+    def has_printable_escape(self, hits: Hits) -> bool:
         """A pass of its own would add a tenth to the scan; here it costs nothing."""
-        return self._note_stem in hits[1::2]
+        return self._escape_stem in hits[1::2]
 
     def candidates(self, block: Block, hits: Hits) -> list[list[Candidate]]:
         """For each analysis, its candidates in order."""

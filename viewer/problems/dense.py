@@ -1,5 +1,6 @@
 """Sort the lines of a server log's block, so that Python looks only at the few that need it."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ def sort_block(block: Block, records: Records, triggers: tuple[Trigger, ...]) ->
         Candidate(row, int(block.bounds[row]), int(block.bounds[row + 1]) - 1, ())
         for row in np.flatnonzero(is_problem & may_continue).tolist()
     ]
-    return SortedBlock(rows, levels[rows], sorted(candidates))
+    return SortedBlock(rows, levels[rows], sorted(candidates, key=attrgetter("row")))
 
 
 def merge_rows(single: SortedBlock, read: Rows, claimed_before: int) -> Rows:

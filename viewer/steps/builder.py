@@ -1,15 +1,15 @@
 """What each action of a marker does to the steps found so far."""
 
 import math
-from collections import ChainMap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from viewer.steps.dialect import Action, Marker
+from viewer.steps.journal import Journal
 from viewer.steps.sighting import Sighting
 from viewer.steps.stack import NO_ROW, Entry, Stack
 from viewer.steps.step import Status
-from viewer.steps.table import Column, Outcome, StepTable
+from viewer.steps.table import END_LINE, FINISH, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
 
 MAX_DEPTH = 32
 _BLAME_REACH = 2000
@@ -34,9 +34,10 @@ class StepBuilder:
         }
         self.table = StepTable()
         self._stack = Stack(self.table)
-        # The latest step by kind and key, by kind alone, and among its siblings. The first map is not committed.
-        self._known: ChainMap[tuple[str, str | int], _Known] = ChainMap({}, {})
-        self._settled: ChainMap[str, int] = ChainMap({}, {})  # by dialect: the rows before this are done with
+        # The latest step by kind and key, and by kind alone.
+        self._known = Journal[tuple[str, str], _Known]()
+        self._presumed = Journal[tuple[str, int, int], int]()  # the latest row by dialect, rank and parent
+        self._settled = Journal[str, int]()  # by dialect: the rows before this are done with
         self._committed: tuple[list[Entry], int] = ([], 0)
 
     @property
@@ -50,18 +51,7 @@ class StepBuilder:
 
     def apply(self, seen: Sighting) -> bool:
         """Returns whether the marker had a step to act on."""
-        match seen.marker.action:
-            case Action.OPEN:
-                self._open(seen)
-            case Action.CLOSE:
-                return self._close(seen)
-            case Action.RESULT:
-                return self._result(seen)
-            case Action.BLAME:
-                self._blame(seen.marker)
-            case Action.SETTLE:
-                self._settle(seen)
-        return True
+        return _ACTIONS[seen.marker.action](self, seen) is not False
 
     def end_all(self, end_line: int, time: float) -> None:
         self._stack.cut_to(0, end_line, time)
@@ -77,16 +67,14 @@ class StepBuilder:
     def commit(self) -> None:
         self.table.commit()
         self._committed = (list(self._stack.entries), self._stack.reached)
-        self._known.maps[1].update(self._known.maps[0])
-        self._settled.maps[1].update(self._settled.maps[0])
-        self._known.clear()
-        self._settled.clear()
+        for journal in self._known, self._presumed, self._settled:
+            journal.commit()
 
     def rollback(self) -> None:
         self.table.rollback()
         self._stack.entries, self._stack.reached = list(self._committed[0]), self._committed[1]
-        self._known.clear()
-        self._settled.clear()
+        for journal in self._known, self._presumed, self._settled:
+            journal.rollback()
 
     def _open(self, seen: Sighting) -> None:
         marker, stack = seen.marker, self._stack
@@ -101,19 +89,22 @@ class StepBuilder:
         if marker.hidden:
             stack.entries.append(Entry(marker, NO_ROW, seen.key))
             return
-        for level, entry in enumerate(stack.entries if marker.flat else ()):
-            if entry.marker is marker:
-                stack.hide(level, seen.line - 1, seen.time)
+        if marker.flat:
+            for level, entry in enumerate(stack.entries):
+                if entry.marker is marker:
+                    stack.hide(level, seen.line - 1, seen.time)
         parent = stack.enclosing_row()
-        sequence = f"{marker.dialect} {marker.rank}", parent
-        if previous := self._known.get(sequence):
-            self._revise(previous.row, Outcome.PRESUMED)
+        sequence = marker.dialect, marker.rank, parent
+        if (previous := self._presumed.get(sequence)) is not None:
+            self._revise(previous, Outcome.PRESUMED)
         stack.reached = max(stack.reached, seen.line)
         row = self.table.append(marker, seen.title or "(untitled)", stack.reached, seen.time)
         if marker.presumes:
-            self._known[sequence] = _Known(row, parent)
+            self._presumed.put(sequence, row)
         if marker.kind[0] in self._recalled_kinds:
-            self._known[marker.kind[0], seen.key] = self._known[marker.kind[0], ""] = _Known(row, parent)
+            known = _Known(row, parent)
+            self._known.put((marker.kind[0], seen.key), known)
+            self._known.put((marker.kind[0], ""), known)
         stack.entries.append(Entry(marker, row, seen.key, seen.flow))
         self._record(row, seen)
 
@@ -125,14 +116,14 @@ class StepBuilder:
         if all(entry.row != known.row for entry in stack.entries):
             stack.cut_to(level, seen.line - 1, seen.time)
             stack.reached = max(stack.reached, seen.line)
-            is_latest = self.table.get(known.row, Column.STOP) == len(self.table)
+            is_latest = self.table.get(known.row, STOP) == len(self.table)
             stack.entries.append(Entry(seen.marker, known.row, seen.key, seen.flow, is_resumed=not is_latest))
         self._record(known.row, seen)
         return True
 
     def _revise(self, row: int, outcome: Outcome) -> None:
-        if self.table.get(row, Column.OUTCOME) == Outcome.UNKNOWN:
-            self.table.set(row, Column.OUTCOME, outcome)
+        if self.table.get(row, OUTCOME) == Outcome.UNKNOWN:
+            self.table.set(row, OUTCOME, outcome)
 
     def _close(self, seen: Sighting) -> bool:
         stack = self._stack
@@ -155,16 +146,16 @@ class StepBuilder:
         if level is not None and stack.entries[level].row != NO_ROW:
             self._record(stack.entries[level].row, seen)
             if not math.isnan(seen.began):
-                self.table.set(stack.entries[level].row, Column.FINISH, seen.time)
+                self.table.set(stack.entries[level].row, FINISH, seen.time)
             return True
         known = self._recall(seen.marker, seen.key)
         if known is None:
             return False
         self._record(known.row, seen)
-        is_latest = self.table.get(known.row, Column.STOP) == len(self.table)
+        is_latest = self.table.get(known.row, STOP) == len(self.table)
         if seen.marker.resumes and is_latest and known.parent == stack.enclosing_row():
             stack.reached = max(stack.reached, seen.end_line)
-            self.table.set(known.row, Column.END_LINE, stack.reached)
+            self.table.set(known.row, END_LINE, stack.reached)
         return True
 
     def _recall(self, marker: Marker, key: str) -> _Known | None:
@@ -174,43 +165,45 @@ class StepBuilder:
     def _record(self, row: int, seen: Sighting) -> None:
         table = self.table
         if not math.isnan(seen.seconds):
-            table.set(row, Column.SECONDS, seen.seconds)
-        if not math.isnan(seen.began) and not table.get(row, Column.START) <= seen.began:
-            table.set(row, Column.START, seen.began)
+            table.set(row, SECONDS, seen.seconds)
+        if not math.isnan(seen.began) and not table.get(row, START) <= seen.began:
+            table.set(row, START, seen.began)
+        if not seen.status:
+            return
         if seen.status is Status.FAILED:
             self._fail(row)
-        elif seen.status and (seen.status is not seen.marker.status or not self._has_failed(row)):
+        elif seen.status is not seen.marker.status or not self._has_failed(row):
             # A result that the line itself states outranks an earlier failure; one that its marker assumes does not.
-            table.set(row, Column.OUTCOME, _OUTCOMES[seen.status])
+            table.set(row, OUTCOME, _OUTCOMES[seen.status])
 
     def _has_failed(self, row: int) -> bool:
-        return self.table.get(row, Column.OUTCOME) == Outcome.FAILED
+        return self.table.get(row, OUTCOME) == Outcome.FAILED
 
     def _fail(self, row: int) -> None:
-        self.table.set(row, Column.OUTCOME, Outcome.FAILED)
+        self.table.set(row, OUTCOME, Outcome.FAILED)
         markers, open_rows = self.table.markers, self.open_rows
         if row not in open_rows:
             return
         # Steps of other dialects keep their own say: a script may well survive a failed tool.
         for outer in open_rows:
             if outer < row and markers[outer].dialect == markers[row].dialect:
-                self.table.set(outer, Column.OUTCOME, Outcome.FAILED)
+                self.table.set(outer, OUTCOME, Outcome.FAILED)
         for inner in [each for each in open_rows if each > row and markers[each].nests][-1:]:
             self._revise(inner, Outcome.FAILED)
 
-    def _blame(self, marker: Marker) -> None:
+    def _blame(self, seen: Sighting) -> None:
         """The job failed, and the log does not say where: in the last step that may have."""
-        table = self.table
+        marker, table = seen.marker, self.table
         first = max(self._settled.get(marker.dialect, 0), len(table) - _BLAME_REACH)
         rows = [row for row in range(first, len(table)) if table.markers[row].kind[0] in marker.kind]
         if any(self._has_failed(row) for row in rows):
             return
-        suspects = [row for row in rows if table.get(row, Column.OUTCOME) <= Outcome.PRESUMED]
+        suspects = [row for row in rows if table.get(row, OUTCOME) <= Outcome.PRESUMED]
         blamed = next((row for row in reversed(suspects) if not table.markers[row].blameless), NO_ROW)
         for row in suspects:
-            stop = table.get(row, Column.STOP)
+            stop = table.get(row, STOP)
             if row == blamed or (row < blamed and not 0 <= stop <= blamed):
-                table.set(row, Column.OUTCOME, Outcome.FAILED)
+                table.set(row, OUTCOME, Outcome.FAILED)
 
     def _settle(self, seen: Sighting) -> None:
         """A run of the tool is over. Where it passed, so did its steps."""
@@ -224,4 +217,14 @@ class StepBuilder:
             for row in range(self._settled.get(dialect, 0), len(self.table)):
                 if self.table.markers[row].dialect == dialect and row not in still_open:
                     self._revise(row, Outcome.PASSED)
-        self._settled[dialect] = len(self.table)
+        self._settled.put(dialect, len(self.table))
+
+
+_ACTIONS: dict[Action, Callable[[StepBuilder, Sighting], bool | None]] = {
+    Action.OPEN: StepBuilder._open,
+    Action.CLOSE: StepBuilder._close,
+    Action.RESULT: StepBuilder._result,
+    Action.BLAME: StepBuilder._blame,
+    Action.SETTLE: StepBuilder._settle,
+    Action.IGNORE: lambda _builder, _seen: True,
+}

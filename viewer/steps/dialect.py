@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from string import Formatter
+from typing import NamedTuple
 
 from viewer.datafile import Table
 from viewer.index import Trigger
@@ -10,8 +11,8 @@ from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS
 from viewer.text.matcher import ExpressionError, Matcher
 
-USUAL_TITLE = "{title}"
-USUAL_KEY = "{key}"
+_USUAL_TITLE = "{title}"
+_USUAL_KEY = "{key}"
 _STATUSES = (Status.PASSED, Status.FAILED, Status.SKIPPED, Status.UNKNOWN)
 _MARKER_PATTERNS = ("pattern", "after", "ahead", "until", "behind")
 _MARKER_FLAGS = (
@@ -40,6 +41,9 @@ class Action(StrEnum):
     IGNORE = "ignore"
 
 
+_ACTIONS = tuple(Action)
+
+
 @dataclass(frozen=True, eq=False)
 class Marker:
     """One `[[marker]]` table; docs/dialects.md explains the keys. Patterns are compiled only once they are needed."""
@@ -56,28 +60,30 @@ class Marker:
     status: Status | None
     unescape: str
     reach: int
-    pattern: str
-    after: str
-    ahead: str
-    until: str
-    behind: str
-    whole_line: bool
-    also: bool
-    nests: bool
-    yields: bool
-    continues: bool
-    resumes: bool
-    flat: bool
-    hidden: bool
-    blameless: bool
-    presumes: bool
-    opens_log: bool
     examples: tuple[str, ...]
     counterexamples: tuple[str, ...]
+    pattern: str
+    after: str = ""
+    ahead: str = ""
+    until: str = ""
+    behind: str = ""
+    whole_line: bool = False
+    also: bool = False
+    nests: bool = False
+    yields: bool = False
+    continues: bool = False
+    resumes: bool = False
+    flat: bool = False
+    hidden: bool = False
+    blameless: bool = False
+    presumes: bool = False
+    opens_log: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Dialect:
+_MARKER_KEYS = {field.name for field in fields(Marker)} - {"dialect"} | {"trigger_patterns"}
+
+
+class Dialect(NamedTuple):
     name: str
     title: str
     detect: str  # a dialect that has this is a host: only one host is on in a log
@@ -122,21 +128,21 @@ def read_dialect(table: Table, usual_name: str, is_trusted: bool = False) -> Dia
 
 
 def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
-    table.allow_only({field.name for field in fields(Marker)} - {"dialect"} | {"trigger_patterns"})
+    table.allow_only(_MARKER_KEYS)
     table.require("pattern", str)
     status = table.choice("status", _STATUSES, "")
-    patterns = {key: _read_pattern(table, key, is_trusted) for key in _MARKER_PATTERNS}
-    flags = {key: table.get(key, bool, False) for key in _MARKER_FLAGS}
+    patterns = {key: table.pattern_text(key, is_trusted) for key in table.among(_MARKER_PATTERNS)}
+    flags = {key: table.require(key, bool) for key in table.among(_MARKER_FLAGS)}
     return Marker(
         dialect=dialect,
         triggers=_read_triggers(table, is_trusted),
-        action=Action(table.choice("action", tuple(Action))),
+        action=Action(table.choice("action", _ACTIONS)),
         kind=tuple(f"{dialect}.{kind}" for kind in table.strings("kind") or ("step",)),
         inside=tuple(f"{dialect}.{kind}" for kind in table.strings("inside")),
         unless_inside=tuple(f"{dialect}.{kind}" for kind in table.strings("unless_inside")),
         rank=table.get("rank", int, _USER_RANK),
-        title=_read_template(table, "title", USUAL_TITLE),
-        key=_read_template(table, "key", USUAL_KEY),
+        title=_read_template(table, "title", _USUAL_TITLE),
+        key=_read_template(table, "key", _USUAL_KEY),
         status=Status(status) if status else None,
         unescape=table.choice("unescape", UNESCAPERS, ""),
         reach=max(1, table.get("reach", int, 1)),
@@ -165,7 +171,9 @@ def _read_triggers(table: Table, is_trusted: bool) -> tuple[Trigger, ...]:
 
 
 def _read_template(table: Table, key: str, usual: str) -> str:
-    template = table.get(key, str, usual)
+    if key not in table:
+        return usual
+    template = table.require(key, str)
     try:
         parts = list(Formatter().parse(template))
     except ValueError as error:

@@ -105,7 +105,7 @@ class StepFinder:
 
     @property
     def _is_full(self) -> bool:
-        return len(self._builder.table) >= MAX_STEPS or self._marker_lines >= MAX_MARKER_LINES
+        return len(self._builder.table.markers) >= MAX_STEPS or self._marker_lines >= MAX_MARKER_LINES
 
     def _outermost_dialect(self) -> Dialect | None:
         markers = self._builder.table.markers[:1000]
@@ -114,8 +114,8 @@ class StepFinder:
     def _open_first_step(self) -> None:
         marker = next((marker for marker in self._lead.markers if marker.opens_log), None) if self._lead else None
         if marker and not len(self._builder.table):
-            title, nan = marker.title, math.nan
-            self._builder.apply(Sighting(marker, 0, 0, title, title.lower(), "", None, self._start, nan, nan))
+            said = marker.title, marker.title.lower(), "", None, math.nan, math.nan
+            self._builder.apply(Sighting(marker, 0, 0, self._start, said))
 
     def _take_lines(self, first_line: int, marker_lines: Iterable[_MarkerLine]) -> None:
         if self._is_full:
@@ -130,9 +130,10 @@ class StepFinder:
 
     def _take_frame(self, first_line: int, sightings: list[Sighted]) -> None:
         """The first marker that applies is the only one, unless it says `also`."""
-        for number, row, end_row, said in sightings:
+        for number, row, end_row, time, said in sightings:
             marker = self._markers[number]
-            if not self._builder.admits(marker):
+            if (marker.inside or marker.unless_inside) and not self._builder.admits(marker):
                 continue
-            if self._builder.apply(Sighting(marker, first_line + row, first_line + end_row, *said)) and not marker.also:
+            seen = Sighting(marker, first_line + row, first_line + end_row, time, said)
+            if self._builder.apply(seen) and not marker.also:
                 return

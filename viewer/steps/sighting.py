@@ -2,13 +2,12 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import NamedTuple
+from string import Formatter
 
 from viewer.index import Block, Candidate
-from viewer.steps.dialect import USUAL_KEY, USUAL_TITLE, Action, Marker
+from viewer.steps.dialect import Action, Marker
 from viewer.steps.step import Status
 from viewer.steps.values import UNESCAPERS, read_duration, read_status, read_time
 from viewer.text.patterns import compiled
@@ -17,69 +16,104 @@ from viewer.text.units import shortened
 
 TITLE_LENGTH = 160
 _BLANKS_BEHIND = 3
+_TELLING_GROUPS = ("key", "flow", "status", "time", "began", "duration", "duration_ms")
 
 # A `Sighting` as plain values, which pass cheaply between processes: the marker's number, its two lines counted from
-# the block's first, and the other fields.
-_Said = tuple[str, str, str, Status | None, float, float, float]
-Sighted = tuple[int, int, int, _Said]
+# the block's first, its time, and what else it says.
+_Said = tuple[str, str, str, Status | None, float, float]
+Sighted = tuple[int, int, int, float, _Said]
 
 
-class Frame(NamedTuple):
+class Frame:
     """One CR frame of a candidate line."""
 
-    block: Block
-    candidate: Candidate
-    text: str
-    body: str
-    later: list[str]  # the next few non-empty frames of the line
+    def __init__(self, block: Block, candidate: Candidate, text: str, later: list[str]) -> None:
+        self.block = block
+        self.candidate = candidate
+        self.text = text
+        self.body = body(text)
+        self.later = later  # the next few non-empty frames of the line
 
 
-class Sighting(NamedTuple):
+class Sighting:
     """Times are NaN where the marker gives none."""
 
-    marker: Marker
-    line: int  # where a step that it opens begins
-    end_line: int  # where a step that it closes ends
-    title: str
-    key: str
-    flow: str
-    status: Status | None
-    time: float
-    began: float
-    seconds: float
+    def __init__(self, marker: Marker, line: int, end_line: int, time: float, said: _Said) -> None:
+        self.marker = marker
+        self.line = line  # where a step that it opens begins
+        self.end_line = end_line  # where a step that it closes ends
+        self.time = time
+        self.title, self.key, self.flow, self.status, self.began, self.seconds = said
 
 
-def sight(number: int, marker: Marker, frame: Frame, time_of: Callable[[Frame, Action], float]) -> Sighted | None:
-    """`time_of` is asked where the marker itself tells no time."""
-    match = compiled(marker.pattern).search(frame.text if marker.whole_line else frame.body)
-    if not match:
-        return None
-    groups = _captured(match)
-    row = frame.candidate.row
-    end_row = row - bool(frame.later)
-    if marker.after:
-        if not (match := _first_match(marker.after, frame.later, marker.until)):
+class Lookout:
+    """A marker, ready for use. `time_of` is asked where the marker itself tells no time."""
+
+    def __init__(self, number: int, marker: Marker, time_of: Callable[[Frame, Action], float]) -> None:
+        pattern = compiled(marker.pattern)
+        self._number = number
+        self.marker = marker
+        self.search = pattern.search
+        is_conditional = marker.inside or marker.unless_inside or marker.action in (Action.CLOSE, Action.RESULT)
+        self.has_last_word = not (is_conditional or marker.also)
+        self._time_of = None if marker.action is Action.IGNORE else time_of
+        self._looks_around = bool(marker.after or marker.ahead or marker.behind)
+        named = (name for _, name, _, _ in Formatter().parse(marker.title + marker.key) if name)
+        self._no_groups = dict.fromkeys((*_TELLING_GROUPS, *named), "")
+        is_terse = not (pattern.groupindex or self._looks_around)  # as most end markers are
+        self._always_says = self._read(self._no_groups) if is_terse else None
+
+    def sight(self, match: re.Match[str], frame: Frame) -> Sighted | None:
+        """What a frame says that `search` has matched. None where the lines around it rule the marker out."""
+        row = frame.candidate.row
+        end_row = row - 1 if frame.later else row
+        groups = self._no_groups if self._always_says else self._no_groups | match.groupdict("")
+        if self._looks_around:
+            if (distance := self._look_around(frame, groups)) is None:
+                return None
+            row -= distance
+        if groups["time"]:
+            time = read_time(groups["time"])
+        else:
+            time = self._time_of(frame, self.marker.action) if self._time_of else math.nan
+        return self._number, row, end_row, time, self._always_says or self._read(groups)
+
+    def _look_around(self, frame: Frame, groups: dict[str, str]) -> int | None:
+        """Add what the neighbouring lines capture. Returns how far above the frame its step begins."""
+        marker = self.marker
+        if marker.after and not _capture(_first_match(marker.after, frame.later, marker.until), groups):
             return None
-        groups |= _captured(match)
-    if marker.ahead:
-        following = frame.block.texts_after if marker.whole_line else frame.block.bodies_after
-        if not (match := _first_match(marker.ahead, islice(following(frame.candidate), marker.reach), marker.until)):
-            return None
-        groups |= _captured(match)
-    if marker.behind:
+        if marker.ahead:
+            following = frame.block.texts_after if marker.whole_line else frame.block.bodies_after
+            texts = islice(following(frame.candidate), marker.reach)
+            if not _capture(_first_match(marker.ahead, texts, marker.until), groups):
+                return None
+        if not marker.behind:
+            return 0
         distance, text = _nearest_behind(frame)
-        if not (match := compiled(marker.behind).search(text)):
+        behind = compiled(marker.behind)
+        if not _capture(behind.search(text), groups):
             return None
-        groups |= _captured(match)
-        row -= distance if "title" in match.re.groupindex else 0
-    time = read_time(groups["time"]) if "time" in groups else time_of(frame, marker.action)
-    if not groups and marker.title == USUAL_TITLE and marker.key == USUAL_KEY:  # most end markers say nothing more
-        return number, row, end_row, ("", "", "", marker.status, time, math.nan, math.nan)
-    return number, row, end_row, _read(marker, defaultdict(str, groups), time)
+        return distance if "title" in behind.groupindex else 0
+
+    def _read(self, groups: dict[str, str]) -> _Said:
+        marker = self.marker
+        title = marker.title.format_map(groups) or groups["key"]
+        if marker.unescape:
+            title = UNESCAPERS[marker.unescape](title)
+        title = shortened(" ".join(title.split()), TITLE_LENGTH)
+        duration = groups["duration"] or (groups["duration_ms"] and groups["duration_ms"] + "ms")
+        key = (marker.key.format_map(groups).strip()[:TITLE_LENGTH] or title).lower()
+        status = (read_status(groups["status"]) if groups["status"] else None) or marker.status
+        began = read_time(groups["began"]) if groups["began"] else math.nan
+        seconds = read_duration(duration) if duration else math.nan
+        return title, key, groups["flow"][:TITLE_LENGTH], status, began, seconds
 
 
-def _captured(match: re.Match[str]) -> dict[str, str]:
-    return {name: text for name, text in match.groupdict().items() if text}
+def _capture(match: re.Match[str] | None, groups: dict[str, str]) -> bool:
+    if match and match.lastindex:
+        groups.update((name, text) for name, text in match.groupdict().items() if text)
+    return match is not None
 
 
 def _first_match(pattern: str, texts: Iterable[str], until: str = "") -> re.Match[str] | None:
@@ -98,16 +132,3 @@ def _nearest_behind(frame: Frame) -> tuple[int, str]:
         if found := body(text).rstrip():
             return distance, found
     return 0, ""
-
-
-def _read(marker: Marker, groups: defaultdict[str, str], time: float) -> _Said:
-    title = marker.title.format_map(groups) or groups["key"]
-    if marker.unescape:
-        title = UNESCAPERS[marker.unescape](title)
-    title = shortened(" ".join(title.split()), TITLE_LENGTH)
-    duration = groups["duration"] or (groups["duration_ms"] and groups["duration_ms"] + "ms")
-    key = (marker.key.format_map(groups).strip()[:TITLE_LENGTH] or title).lower()
-    status = (read_status(groups["status"]) if groups["status"] else None) or marker.status
-    began = read_time(groups["began"]) if groups["began"] else math.nan
-    seconds = read_duration(duration) if duration else math.nan
-    return title, key, groups["flow"][:TITLE_LENGTH], status, time, began, seconds

@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
 
 from viewer.steps.dialect import Marker
-from viewer.steps.table import Column, Outcome, StepTable
+from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, START, STOP, Outcome, StepTable
 
 NO_ROW = -1
 
 
-class Entry(NamedTuple):
-    marker: Marker
-    row: int  # NO_ROW for a bracket that is counted but not shown
-    key: str
-    flow: str = ""
-    is_resumed: bool = False  # other steps have come since its row, so it takes no more children
+class Entry:
+    """It never changes, so a copy of the stack may share it."""
+
+    def __init__(self, marker: Marker, row: int, key: str, flow: str = "", is_resumed: bool = False) -> None:
+        self.marker = marker
+        self.row = row  # NO_ROW for a bracket that is counted but not shown
+        self.key = key
+        self.flow = flow
+        self.is_resumed = is_resumed  # other steps have come since its row, so it takes no more children
 
 
 class Stack:
@@ -28,7 +30,9 @@ class Stack:
 
     def find(self, kinds: Collection[str], key: str = "") -> int | None:
         """The level of the innermost entry of one of the kinds."""
-        for level in reversed(range(len(self.entries))):
+        level = len(self.entries)
+        while level:
+            level -= 1
             entry = self.entries[level]
             if entry.marker.kind[0] in kinds and (not key or entry.key == key):
                 return level
@@ -61,35 +65,40 @@ class Stack:
         if entry.row == NO_ROW:
             return
         self.reached = max(self.reached, end_line)
-        self._table.set(entry.row, Column.END_LINE, self.reached)
+        self._table.set(entry.row, END_LINE, self.reached)
         if not entry.is_resumed:
-            survivors = (above.row for above in self.entries[level:] if above.row > entry.row)
-            self._table.set(entry.row, Column.STOP, next(survivors, len(self._table)))
+            self._table.set(entry.row, STOP, self._first_survivor(level, entry.row))
         if not math.isnan(time):
-            self._table.set(entry.row, Column.FINISH, time)
+            self._table.set(entry.row, FINISH, time)
 
     def hide(self, level: int, end_line: int, time: float) -> None:
         """End an entry's step, but go on counting its bracket."""
         entry = self.entries[level]
         self.end(level, end_line, time)
-        self.entries.insert(level, entry._replace(row=NO_ROW))
+        self.entries.insert(level, Entry(entry.marker, NO_ROW, entry.key, entry.flow, entry.is_resumed))
+
+    def _first_survivor(self, level: int, row: int) -> int:
+        for above in self.entries[level:]:
+            if above.row > row:
+                return above.row
+        return len(self._table.markers)
 
     def _mark_cut(self, entry: Entry) -> None:
         table = self._table
         if entry.marker.yields and (successor := self._first_child_of_its_kind(entry)) is not None:
             # With its end marker missing, the next such marker was meant to follow it, not to lie inside it.
-            last_lines = (table.get(row, Column.END_LINE) for row in range(entry.row + 1, successor))
-            end_line = max(table.get(entry.row, Column.LINE), table.get(successor, Column.LINE) - 1, *last_lines)
-            table.set(entry.row, Column.STOP, successor)
-            table.set(entry.row, Column.END_LINE, end_line)
-            table.set(entry.row, Column.FINISH, table.get(successor, Column.START))
-        elif table.get(entry.row, Column.OUTCOME) == Outcome.UNKNOWN:
-            table.set(entry.row, Column.OUTCOME, Outcome.CUT)
+            last_lines = (table.get(row, END_LINE) for row in range(entry.row + 1, successor))
+            end_line = max(table.get(entry.row, LINE), table.get(successor, LINE) - 1, *last_lines)
+            table.set(entry.row, STOP, successor)
+            table.set(entry.row, END_LINE, end_line)
+            table.set(entry.row, FINISH, table.get(successor, START))
+        elif table.get(entry.row, OUTCOME) == Outcome.UNKNOWN:
+            table.set(entry.row, OUTCOME, Outcome.CUT)
 
     def _first_child_of_its_kind(self, entry: Entry) -> int | None:
         row = entry.row + 1
         while row < len(self._table):
             if self._table.markers[row].kind[0] == entry.marker.kind[0]:
                 return row
-            row = max(row + 1, int(self._table.get(row, Column.STOP)))
+            row = max(row + 1, int(self._table.get(row, STOP)))
         return None

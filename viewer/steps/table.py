@@ -3,6 +3,7 @@
 import math
 from array import array
 from enum import IntEnum
+from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +13,15 @@ from viewer.steps.dialect import Marker
 OPEN = -1  # the end line and the stop of a step that has not ended
 
 
-class Column(IntEnum):
-    LINE = 0
-    END_LINE = 1
-    STOP = 2  # the first later row that is no descendant; nesting follows from this alone
-    OUTCOME = 3
-    START = 4  # NaN where unknown, as are the next two
-    FINISH = 5
-    SECONDS = 6  # as a marker stated it
+# The columns. They are plain numbers, as looking up an enum's member costs more than the rest of a cell's access.
+LINE: Final = 0
+END_LINE: Final = 1
+STOP: Final = 2  # the first later row that is no descendant; nesting follows from this alone
+OUTCOME: Final = 3
+START: Final = 4  # NaN where unknown, as are the next two
+FINISH: Final = 5
+SECONDS: Final = 6  # as a marker stated it
+_WIDTH = 7
 
 
 class Outcome(IntEnum):
@@ -33,7 +35,7 @@ class Outcome(IntEnum):
     SKIPPED = 5
 
 
-_WIDTH = len(Column)
+_NEW_ROW = array("d", (0, OPEN, OPEN, Outcome.UNKNOWN, math.nan, math.nan, math.nan))
 
 
 class StepTable:
@@ -51,13 +53,14 @@ class StepTable:
     def append(self, marker: Marker, title: str, line: int, start: float) -> int:
         self.titles.append(self._shared_titles.setdefault(title, title))
         self.markers.append(marker)
-        self._cells.extend((line, OPEN, OPEN, Outcome.UNKNOWN, start, math.nan, math.nan))
+        self._cells.extend(_NEW_ROW)
+        self._cells[LINE - _WIDTH], self._cells[START - _WIDTH] = line, start
         return len(self.titles) - 1
 
-    def get(self, row: int, column: Column) -> float:
+    def get(self, row: int, column: int) -> float:
         return self._cells[row * _WIDTH + column]
 
-    def set(self, row: int, column: Column, value: float) -> None:
+    def set(self, row: int, column: int, value: float) -> None:
         cell = row * _WIDTH + column
         if row < self._committed:
             self._overwritten.setdefault(cell, self._cells[cell])
@@ -68,7 +71,7 @@ class StepTable:
         other.titles, other.markers, other._cells = self.titles[:], self.markers[:], self._cells[:]
         return other
 
-    def column(self, column: Column) -> NDArray[np.float64]:
+    def column(self, column: int) -> NDArray[np.float64]:
         """A view, which stops the table from growing for as long as it lives: take it from a copy."""
         return np.frombuffer(self._cells, np.float64)[column::_WIDTH]
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.steps.step import Status, Step
-from viewer.steps.table import Column, Outcome, StepTable
+from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body_start
 
@@ -47,13 +47,13 @@ class StepTree(Sequence[Step]):
         self.limits_met = job.limits_met
         self.is_stamped = not math.isnan(job.start)  # the lines carry their times
         self.titles: Sequence[str] = table.titles
-        self.lines = table.column(Column.LINE).astype(np.int64)
-        self.end_lines = table.column(Column.END_LINE).astype(np.int64)
-        self.stops = table.column(Column.STOP).astype(np.int64)  # the first later step that is no descendant
-        self._outcomes = table.column(Column.OUTCOME).astype(np.int8)
+        self.lines = table.column(LINE).astype(np.int64)
+        self.end_lines = table.column(END_LINE).astype(np.int64)
+        self.stops = table.column(STOP).astype(np.int64)  # the first later step that is no descendant
+        self._outcomes = table.column(OUTCOME).astype(np.int8)
         self._running = running
         self._syntax = job.syntax
-        starts, finishes, stated = (table.column(each) for each in (Column.START, Column.FINISH, Column.SECONDS))
+        starts, finishes, stated = (table.column(each) for each in (START, FINISH, SECONDS))
         origin = np.fmin.reduce(starts, initial=math.nan) if math.isnan(job.start) else job.start
         finish = np.fmax.reduce(finishes, initial=math.nan) if math.isnan(job.finish) else job.finish
         self.starts = _elapsed(starts - origin)

@@ -7,13 +7,12 @@ import numpy as np
 from viewer.text.matcher import Matcher, literal
 from viewer.text.sequences import BOM, ESCAPE, REDRAW
 
-BARE_NOTE = "[8mha:"  # a Jenkins note that lost its ESC: the one sign that has no rare byte
+# Escapes made of printable bytes alone: a Jenkins note that lost its ESC, and ESC as `gh` spells it.
+PRINTABLE_ESCAPE = r"\[8mha:|\^\[\[[0-9;:mK]"
 
 _CONTROLS = b"\x1b\r\x08"
-_SPELLED_ESCAPE = b"^[["
-_SPELLED_SIGNS = (BOM, _SPELLED_ESCAPE, BARE_NOTE.encode())
+_SPELLED_SIGNS = (BOM, b"^[[", b"[8mha:")
 _SIGNS = (*(bytes([control]) for control in _CONTROLS), *_SPELLED_SIGNS)
-_FEW_CARETS = 50
 _SMALL_BYTES = 4096  # below this, `re` beats the set-up cost of NumPy and Hyperscan
 _SLICE_BYTES = 64 << 10  # `re` holds the GIL, so it gets a block in slices
 _LONGEST_SIMPLE_CODE = 48
@@ -24,17 +23,13 @@ def needs_cleaning(raw: bytes) -> bool:
     return _holds(raw, _SIGNS)
 
 
-def looks_clean(raw: bytes, is_ascii: bool) -> bool:
-    """Twice as fast as `needs_cleaning`, but blind to a `BARE_NOTE`, which the caller must look for."""
-    if not is_ascii:
-        return not needs_cleaning(raw)
-    if any(control in raw for control in _CONTROLS):
-        return False
-    place = -1
-    for _ in range(_FEW_CARETS):
-        if (place := raw.find(b"^", place + 1)) < 0 or raw.startswith(_SPELLED_ESCAPE, place):
-            return place < 0
-    return not needs_cleaning(raw)
+def survey(raw: bytes) -> tuple[bool, bool]:
+    """Whether it is ASCII, and whether it needs no cleaning. Three times as fast as `needs_cleaning`, but blind to a
+    `PRINTABLE_ESCAPE`, which the caller must look for."""
+    lowest = int(np.frombuffer(raw, np.int8).min(initial=0x7F))  # negative beyond ASCII
+    if lowest < 0:
+        return False, not needs_cleaning(raw)
+    return True, not any(control >= lowest and control in raw for control in _CONTROLS)
 
 
 def strip_escapes(raw: bytes) -> bytes:

@@ -27,14 +27,14 @@ _BODY_LINE = re.compile(rf"{_STACKED}(.*+)\n", re.ASCII | re.MULTILINE)
 
 def body_start(text: str) -> int:
     """The column at which the line's body starts. The body keeps its own indentation."""
-    match = (compiled(_TABBED_PREFIX) if "\t" in text else _PREFIX).match(text)
-    return match.end() if match else 0
+    return len(text) - len(body(text))
 
 
 def body(text: str) -> str:
-    return text[body_start(text) :]
+    match = (compiled(_TABBED_PREFIX) if "\t" in text else _PREFIX).match(text)
+    return text[match.end() :] if match else text
 
 
 def bodies(texts: str) -> list[str]:
-    """The bodies of lines that are joined by LF, with no Python run for each."""
-    return list(map(body, texts.split("\n"))) if "\t" in texts else _BODY_LINE.findall(texts + "\n")
+    """The bodies of lines that each end in LF, with no Python run for each unless they hold tabs."""
+    return list(map(body, texts[:-1].split("\n"))) if "\t" in texts else _BODY_LINE.findall(texts)

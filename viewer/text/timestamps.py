@@ -51,7 +51,7 @@ _KEYED = (  # JSON and logfmt
     rf"(?P<stamp>(?:\"{_KEY}\": ?|{_KEY}=)\"?(?:{_MOMENT}|{_EPOCH})\"?,? ?)"
 )
 # The stamp of GitHub and Azure, which is so common that it has a way of its own, five times as fast.
-_RUNNER_STAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z) (?![0-9a-f]{2}[OE][ +])", re.ASCII)
+_RUNNER_STAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d):(\d\d\.\d{6})\dZ (?![0-9a-f]{2}[OE][ +])", re.ASCII)
 
 
 class Stamp(NamedTuple):
@@ -63,12 +63,17 @@ class Stamp(NamedTuple):
     zone_seconds: int = 0  # add these to `seconds` for the time as it is written
 
 
+def stamp_seconds(text: str) -> float | None:
+    """The `seconds` of `find_stamp`, several times as fast for the stamp of GitHub and Azure."""
+    if (match := _RUNNER_STAMP.match(text)) and (on_the_minute := _start_of_minute(match[1])) is not None:
+        return on_the_minute + float(match[2])
+    stamp = find_stamp(text)
+    return stamp.seconds if stamp else None
+
+
 def find_stamp(text: str) -> Stamp | None:
-    if match := _RUNNER_STAMP.match(text):
-        try:
-            return Stamp(0, match.end(), datetime.fromisoformat(match[1]).timestamp(), True)
-        except ValueError:
-            pass
+    if (match := _RUNNER_STAMP.match(text)) and (on_the_minute := _start_of_minute(match[1])) is not None:
+        return Stamp(0, match.end(), on_the_minute + float(match[2]), True)
     match = compiled(_PLAIN).match(text, 0, STAMP_REACH) or compiled(_KEYED).match(text, 0, STAMP_REACH)
     if not match:
         return None
@@ -95,6 +100,14 @@ def zone_seconds(zone: str) -> int:
     if zone in ("Z", "UTC"):
         return 0
     return int(f"{zone[0]}1") * (int(zone[1:3]) * 3600 + int(zone[3:] or 0) * 60)
+
+
+@lru_cache(maxsize=1)
+def _start_of_minute(text: str) -> float | None:
+    try:
+        return datetime.fromisoformat(f"{text}Z").timestamp()
+    except ValueError:
+        return None
 
 
 def _fraction(digits: str | None) -> float:
