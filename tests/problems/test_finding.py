@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.growing import TINY
-from tests.problems.logs import read
+from tests.problems.logs import RULES, read
 from viewer.index import Limits
 from viewer.problems import Problem, Severity
 
@@ -101,3 +101,25 @@ def test_problems_depend_neither_on_blocks_nor_on_growth(head, pieces, data):
 
 def test_a_problem_whose_last_line_never_comes_gives_way_to_the_next():
     assert spans(read("WARNING: DATA RACE\nRead at 0x1\nWARNING: DATA RACE\n==========\n")) == [(0, 0, 0), (2, 2, 3)]
+
+
+HEADER_LINES = [
+    "##[group]Run make\nshell: /bin/sh\n",
+    "##[group]Run make\n",
+    "##[group]Run x: undefined reference to `f'\n",
+    "##[endgroup]\n",
+    "a.o: in function `g':\n",
+    "error: echoed, or real\n",
+    "plain\n",
+]
+# A rule that may resume is read at every match, and this one never does resume.
+EAGER_RULES = RULES._replace(
+    rules=tuple(rule._replace(resumes="(?!)") if rule.name == "github-step-header" else rule for rule in RULES.rules)
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(HEADER_LINES), max_size=12))
+def test_passing_over_headers_in_a_row_changes_no_problem(lines):
+    text = "".join(lines)
+    assert read(text).found == read(text, rules=EAGER_RULES).found

@@ -5,7 +5,6 @@ import os
 import re
 import stat
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
 from viewer import __version__
@@ -33,8 +32,7 @@ class Target(NamedTuple):
     line: int | None = None  # counted from 0
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     targets: tuple[Target, ...] = ()
     follow: bool = False
     encoding: str | None = None

@@ -10,8 +10,11 @@ from viewer.problems.rule import Ending, Layout, Role, Rule, Rules, Stated, Verd
 
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
 _VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "undecided": Verdict.UNKNOWN}
+_ROLES = {role.value: role for role in Role}
+_STATED = {stated.value: stated for stated in Stated}
 _PATTERN_KEYS = ("unless", "needs", "before", "continues", "until", "ends", "resumes", "states")
 _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
+_RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role"}
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
 
@@ -83,17 +86,17 @@ def _read(table: Table, is_trusted: bool) -> Rules:
 
 
 def _rule(table: Table, is_trusted: bool) -> Rule:
-    table.allow_only((*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role"))
+    table.allow_only(_RULE_KEYS)
     severity = _SEVERITIES[table.choice("severity", _SEVERITIES, "error")]
-    options: dict[str, Any] = {key: table.pattern_text(key, is_trusted) for key in _PATTERN_KEYS if key in table}
+    options: dict[str, Any] = {key: table.pattern_text(key, is_trusted) for key in table.among(_PATTERN_KEYS)}
     return Rule(
         table.require("name", str),
         _triggers(table) if severity or "triggers" in table else (),
         table.pattern_text("pattern", is_trusted),
         severity,
-        Role(table.choice("role", list(Role), Role.DIAGNOSTIC)),
+        _ROLES[table.choice("role", _ROLES, "diagnostic")],
         indented=table.get("indented", bool, False),
-        stated=Stated(table.choice("stated", list(Stated), Stated.MATCH)),
+        stated=_STATED[table.choice("stated", _STATED, "match")],
         **options,
     )
 

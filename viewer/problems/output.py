@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from viewer.index import Lines
-from viewer.problems.extent import extent_below
+from viewer.problems.gauge import Gauge
 from viewer.problems.problem import Problem, Severity, statement
 from viewer.problems.problems import Problems
 from viewer.problems.rule import Rules
@@ -104,10 +104,10 @@ def _after_header(lines: Lines, rules: Rules, start: int, stop: int) -> int:
     """Skip the script that a runner echoes at the start of a step."""
     bodies = map(body, lines.texts(start, min(stop, start + _LONGEST_HEADER)))
     first = next(bodies, "")
-    for rule in rules.rules:
+    for number, rule in enumerate(rules.rules):
         if rule.severity is None and rule.ends and compiled(rule.pattern).search(first):
-            extent = extent_below(rule, first, bodies, rules.boundary)
-            return start + (extent.last if extent else 0)
+            _, last = Gauge(rules, number).extent_below(first, bodies) or (0, 0)
+            return start + last
     return start
 
 

@@ -1,94 +1,112 @@
 """Turn the lines on which triggers fired into problems."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
-from itertools import takewhile
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from itertools import groupby, takewhile
 
 from viewer.index import Block, Candidate, Owners, Trigger
-from viewer.problems.extent import extent_below, is_confirmed, lines_before
+from viewer.problems.gauge import Gauge
 from viewer.problems.pages import END_LINE, FIRST_LINE, NO_RULE, SEVERITY
 from viewer.problems.records import HARMLESS, Records
-from viewer.problems.rule import Rule, Rules, Stated
+from viewer.problems.rule import Rules, Stated
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
 Row = tuple[int, int, int, int, int]  # with the columns of a page
 
+# A line that may start a problem. Either its body and its rules, of which the first matches, or a record's level.
+_Suspect = tuple[Candidate, str, list[Gauge], int | None]
 
-class Claims(NamedTuple):
+
+class Claims:
     """The problems of a block, and the first and last line that they, or lines that only look like them, take up."""
 
-    rows: list[Row]
-    first: int  # past the block where there is none
-    last: int
+    def __init__(self, block: Block, claimed_until: int) -> None:
+        self.rows: list[Row] = []
+        self.first = block.line_count  # past the block where there is none
+        self.last = claimed_until
 
-
-class _Applicable(NamedTuple):
-    number: int
-    rule: Rule
-    search: Callable[[str], object]
+    def add(self, row: Row) -> None:
+        self.first, self.last = min(self.first, row[FIRST_LINE]), row[END_LINE]
+        if row[SEVERITY] != HARMLESS:
+            self.rows.append(row)
 
 
 class Reader:
     """Applies the rules to one log. A problem claims its lines, so that each is one stop."""
 
     def __init__(self, rules: Rules, records: Records | None) -> None:
-        self._rules = rules.rules
-        self._boundary = rules.boundary
+        self._gauge = cache(partial(Gauge, rules))
         self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
         self._records = records
         of_layout = map(Trigger, records.layout.triggers if records else ())
         self._owners = Owners((map(Trigger, rule.triggers) for rule in rules.rules), unowned=of_layout)
-        self._rules_for = lru_cache(1024)(self._find_rules)
+        self._gauges_for = lru_cache(1024)(self._find_gauges)
         self.triggers = self._owners.triggers
 
     def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> Claims:
         """All lines are counted from the block's first."""
-        rows, first = [], block.line_count
+        claims = Claims(block, claimed_until)
+        for header, suspects in groupby(self._suspects(block, candidates, claims), _header_rule):
+            # Of headers in a row, only the last has anything to hide, which saves reading most echoed scripts.
+            for suspect in reversed(list(suspects)) if header else suspects:
+                if row := self._read_suspect(block, suspect, claims.last):
+                    claims.add(row)
+                    if header:
+                        break
+        return claims
+
+    def _suspects(self, block: Block, candidates: list[Candidate], claims: Claims) -> Iterator[_Suspect]:
         for candidate in candidates:
-            if candidate.row <= claimed_until:
+            if candidate.row <= claims.last:
                 continue
             text = block.text(candidate)
-            level = self._records.level(text) if self._records else None
-            if level is None:
-                row = self._apply_rules(block, candidate, body(text).rstrip(), claimed_until)
-            else:
-                row = None if level == HARMLESS else self._record(block, candidate, level)
-            if row:
-                first, claimed_until = min(first, row[FIRST_LINE]), row[END_LINE]
-                if row[SEVERITY] != HARMLESS:
-                    rows.append(row)
-        return Claims(rows, first, claimed_until)
+            if self._records and (level := self._records.level(text)) is not None:
+                if level != HARMLESS:
+                    yield candidate, text, [], level
+                continue
+            line_body, gauges = body(text).rstrip(), self._gauges_for(candidate.triggers)
+            for gauge in gauges:
+                if gauge.search(line_body):
+                    yield candidate, line_body, gauges[gauges.index(gauge) :], None
+                    break
+
+    def _read_suspect(self, block: Block, suspect: _Suspect, claimed_until: int) -> Row | None:
+        candidate, line_body, gauges, level = suspect
+        line = candidate.row
+        if line <= claimed_until:
+            return None
+        if level is not None:
+            return self._record(block, candidate, level)
+        for gauge in gauges:
+            rule = gauge.rule
+            if gauge is not gauges[0] and not gauge.search(line_body):
+                continue
+            if rule.unless and compiled(rule.unless).search(line_body):
+                continue
+            if rule.needs and not gauge.is_confirmed(self._below(block, candidate)):
+                continue
+            extent = gauge.extent_below(line_body, self._below(block, candidate)) if gauge.looks_below else (0, 0)
+            if extent is None:
+                continue
+            first_line = line
+            if rule.before:
+                above = map(body, self._outside_records(block.texts_before(candidate)))
+                first_line -= gauge.lines_before(above, room=line - claimed_until - 1)
+            stated, last = extent
+            stated_line = first_line if rule.stated is Stated.ABOVE else line + stated
+            return stated_line, first_line, line + last, rule.severity or HARMLESS, gauge.number
+        return None
 
     def _record(self, block: Block, candidate: Candidate, level: int) -> Row:
         texts = enumerate(self._outside_records(block.texts_after(candidate)), candidate.row + 1)
         end_line = max((line for line, text in texts if text.strip()), default=candidate.row)
         return candidate.row, candidate.row, end_line, level, NO_RULE
 
-    def _apply_rules(self, block: Block, candidate: Candidate, line_body: str, claimed_until: int) -> Row | None:
-        for number, rule, search in self._rules_for(candidate.triggers):
-            if not search(line_body) or (rule.unless and compiled(rule.unless).search(line_body)):
-                continue
-            if rule.needs and not is_confirmed(rule, self._bodies_after(block, candidate)):
-                continue
-            extent = extent_below(rule, line_body, self._bodies_after(block, candidate), self._boundary)
-            if extent is None:
-                continue
-            line = first_line = candidate.row
-            if rule.before:
-                room = line - claimed_until - 1
-                first_line -= lines_before(rule, map(body, self._outside_records(block.texts_before(candidate))), room)
-            stated = first_line if rule.stated is Stated.ABOVE else line + extent.stated
-            return stated, first_line, line + extent.last, rule.severity or HARMLESS, number
-        return None
+    def _find_gauges(self, triggers: tuple[int, ...]) -> list[Gauge]:
+        return list(map(self._gauge, sorted(self._untriggered.union(self._owners.of(triggers)))))
 
-    def _find_rules(self, triggers: tuple[int, ...]) -> list[_Applicable]:
-        numbers = self._untriggered.union(self._owners.of(triggers))
-        rules = ((number, self._rules[number]) for number in sorted(numbers))
-        return [_Applicable(number, rule, compiled(rule.pattern).search) for number, rule in rules]
-
-    def _bodies_after(self, block: Block, candidate: Candidate) -> Iterator[str]:
+    def _below(self, block: Block, candidate: Candidate) -> Iterator[str]:
         if self._records is None:
             return block.bodies_after(candidate)
         return map(body, self._outside_records(block.texts_after(candidate)))
@@ -96,3 +114,11 @@ class Reader:
     def _outside_records(self, texts: Iterator[str]) -> Iterator[str]:
         records = self._records
         return takewhile(lambda text: records.level(text) is None, texts) if records else texts
+
+
+def _header_rule(suspect: _Suspect) -> Gauge | None:
+    """The rule of a line that starts a header if it starts anything."""
+    _, line_body, gauges, _ = suspect
+    if not (gauges and gauges[0].is_header) or compiled(gauges[0].rule.ends).search(line_body):
+        return None
+    return None if any(other.search(line_body) for other in gauges[1:]) else gauges[0]

@@ -1,7 +1,5 @@
 """Drive the real window by keys and clicks."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -21,7 +19,7 @@ class User:
         self.window = MainWindow()
         self.bench = Workbench(self.window)
         options = parse_options(arguments)
-        self.bench.open_at_start(options if arguments else replace(options, targets=()))
+        self.bench.open_at_start(options if arguments else options._replace(targets=()))
         self.window.resize(1024, 640)
         self.window.show()
         self.activate()
