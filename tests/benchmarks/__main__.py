@@ -37,7 +37,7 @@ def main() -> int:
         os.environ.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))  # found by way of HOME otherwise
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program does not compile itself at each start
         os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch, "bytecode"))
-        os.environ.update(STEPLOG_HOME=scratch, HOME=scratch)  # neither we nor lnav may touch the user's settings
+        _keep_settings_in(scratch)
         logs = Logs(options.logs or Path(scratch, "logs"), options.mib)
         steplog("--summary", logs.flattened()[0])()  # fills the caches of a first run
         if not options.parts or any(_PARTS[name] in _WINDOW_PARTS for name in options.parts):
@@ -51,6 +51,13 @@ def main() -> int:
             except UnavailableError as reason:
                 print(f"  not measured: {reason}", flush=True)
     return int(is_missed)
+
+
+def _keep_settings_in(folder: str) -> None:
+    """Neither we nor lnav may touch the user's. `STEPLOG_HOME` is a last resort, since it shortens our start."""
+    for name in ("STEPLOG_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
+        os.environ.pop(name, None)
+    os.environ["STEPLOG_HOME" if sys.platform == "win32" else "HOME"] = folder
 
 
 if __name__ == "__main__":
