@@ -1,7 +1,7 @@
 """What each action of a marker does to the steps found so far."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from viewer.steps.dialect import Action, Marker
@@ -51,7 +51,18 @@ class StepBuilder:
 
     def apply(self, seen: Sighting) -> bool:
         """Returns whether the marker had a step to act on."""
-        return _ACTIONS[seen.marker.action](self, seen) is not False
+        match seen.marker.action:
+            case Action.OPEN:
+                self._open(seen)
+            case Action.CLOSE:
+                return self._close(seen)
+            case Action.RESULT:
+                return self._result(seen)
+            case Action.BLAME:
+                self._blame(seen.marker)
+            case Action.SETTLE:
+                self._settle(seen)
+        return True
 
     def end_all(self, end_line: int, time: float) -> None:
         self._stack.cut_to(0, end_line, time)
@@ -191,9 +202,9 @@ class StepBuilder:
         for inner in [each for each in open_rows if each > row and markers[each].nests][-1:]:
             self._revise(inner, Outcome.FAILED)
 
-    def _blame(self, seen: Sighting) -> None:
+    def _blame(self, marker: Marker) -> None:
         """The job failed, and the log does not say where: in the last step that may have."""
-        marker, table = seen.marker, self.table
+        table = self.table
         first = max(self._settled.get(marker.dialect, 0), len(table) - _BLAME_REACH)
         rows = [row for row in range(first, len(table)) if table.markers[row].kind[0] in marker.kind]
         if any(self._has_failed(row) for row in rows):
@@ -218,13 +229,3 @@ class StepBuilder:
                 if self.table.markers[row].dialect == dialect and row not in still_open:
                     self._revise(row, Outcome.PASSED)
         self._settled.put(dialect, len(self.table))
-
-
-_ACTIONS: dict[Action, Callable[[StepBuilder, Sighting], bool | None]] = {
-    Action.OPEN: StepBuilder._open,
-    Action.CLOSE: StepBuilder._close,
-    Action.RESULT: StepBuilder._result,
-    Action.BLAME: StepBuilder._blame,
-    Action.SETTLE: StepBuilder._settle,
-    Action.IGNORE: lambda _builder, _seen: True,
-}

@@ -11,7 +11,7 @@ from viewer.steps.dialect import Dialect
 from viewer.steps.sighting import Sighted, Sighting
 from viewer.steps.spotter import STAMP_LINES, Spotter, first_time
 from viewer.steps.tree import Job, StepTree
-from viewer.text.timestamps import find_stamp
+from viewer.text.timestamps import stamp_seconds
 
 MAX_STEPS = 120_000  # with more, the window would pass 200 MB
 MAX_MARKER_LINES = 1_000_000
@@ -35,10 +35,8 @@ class StepFinder:
         self._lead = self._asked_for or (self._dialects.detect_host(head) if head and not self._is_plain else None)
         self._active = [] if self._is_plain else self._dialects.active_under(self._lead)
         self._markers = [marker for dialect in self._active for marker in dialect.markers]
-        stamps = [stamp.seconds for text in head[:_STAMP_SAMPLE] if (stamp := find_stamp(text))]
-        # In a log that is not stamped throughout, a time at the start of a line is some tool's own.
-        self._is_stamped = len(stamps) > _STAMPED_SHARE * len(head[:_STAMP_SAMPLE])
-        self._start = stamps[0] if self._is_stamped else math.nan
+        self._start = _start_time(head[:_STAMP_SAMPLE])
+        self._is_stamped = not math.isnan(self._start)
         self._spotter = Spotter(self._markers, self._lead.raw_time if self._lead else "", self._is_stamped)
         self._builder = StepBuilder(self._markers)
         self._marker_lines = self._committed_marker_lines = 0
@@ -137,3 +135,10 @@ class StepFinder:
             seen = Sighting(marker, first_line + row, first_line + end_row, time, said)
             if self._builder.apply(seen) and not marker.also:
                 return
+
+
+def _start_time(sample: list[str]) -> float:
+    """NaN in a log that is not stamped throughout, where a time at the start of a line is some tool's own."""
+    enough = int(_STAMPED_SHARE * len(sample)) + 1
+    times = list(islice((seconds for seconds in map(stamp_seconds, sample) if seconds is not None), enough))
+    return times[0] if len(times) == enough else math.nan

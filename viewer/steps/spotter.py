@@ -34,8 +34,8 @@ class Spotter:
         if len(frames) > _MAX_FRAMES:
             del frames[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2]
         found = []
-        while frames:
-            frame = Frame(block, candidate, frames.pop(0), frames[:_LATER_FRAMES])
+        for place, text in enumerate(frames, 1):
+            frame = Frame(block, candidate, text, frames[place : place + _LATER_FRAMES])
             if sightings := _sight_frame(frame, lookouts):
                 found.append(sightings)
         return found

@@ -53,8 +53,9 @@ class StepTable:
     def append(self, marker: Marker, title: str, line: int, start: float) -> int:
         self.titles.append(self._shared_titles.setdefault(title, title))
         self.markers.append(marker)
+        first_cell = len(self._cells)
         self._cells.extend(_NEW_ROW)
-        self._cells[LINE - _WIDTH], self._cells[START - _WIDTH] = line, start
+        self._cells[first_cell + LINE], self._cells[first_cell + START] = line, start
         return len(self.titles) - 1
 
     def get(self, row: int, column: int) -> float:
