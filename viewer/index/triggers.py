@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from viewer.index.block import Block, Candidate
-from viewer.text.escapes import PRINTABLE_ESCAPE
+from viewer.text.escapes import PRINTABLE_ESCAPES
 from viewer.text.matcher import Matcher, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
@@ -43,7 +43,8 @@ class Owners:
         return sorted({number for place in places for number in self._numbers[place]})
 
 
-_ESCAPE = Trigger(PRINTABLE_ESCAPE, is_expression=True)  # so that it is a stem, whatever the other triggers are
+# An expression, so that it is a stem whatever the other triggers are.
+_ESCAPE = Trigger(b"|".join(map(literal, PRINTABLE_ESCAPES)).decode(), is_expression=True)
 
 
 class Triggers:

@@ -8,10 +8,10 @@ from viewer.text.matcher import Matcher, literal
 from viewer.text.sequences import BOM, ESCAPE, REDRAW
 
 # Escapes made of printable bytes alone: a Jenkins note that lost its ESC, and ESC as `gh` spells it.
-PRINTABLE_ESCAPE = r"\[8mha:|\^\[\[[0-9;:mK]"
+PRINTABLE_ESCAPES = (b"[8mha:", b"^[[")
 
 _CONTROLS = b"\x1b\r\x08"
-_SPELLED_SIGNS = (BOM, b"^[[", b"[8mha:")
+_SPELLED_SIGNS = (BOM, *PRINTABLE_ESCAPES)
 _SIGNS = (*(bytes([control]) for control in _CONTROLS), *_SPELLED_SIGNS)
 _SMALL_BYTES = 4096  # below this, `re` beats the set-up cost of NumPy and Hyperscan
 _SLICE_BYTES = 64 << 10  # `re` holds the GIL, so it gets a block in slices
@@ -24,8 +24,8 @@ def needs_cleaning(raw: bytes) -> bool:
 
 
 def survey(raw: bytes) -> tuple[bool, bool]:
-    """Whether it is ASCII, and whether it needs no cleaning. Three times as fast as `needs_cleaning`, but blind to a
-    `PRINTABLE_ESCAPE`, which the caller must look for."""
+    """Whether it is ASCII, and whether it needs no cleaning. Twice as fast as `needs_cleaning`, but blind to
+    `PRINTABLE_ESCAPES`, which the caller must look for."""
     lowest = int(np.frombuffer(raw, np.int8).min(initial=0x7F))  # negative beyond ASCII
     if lowest < 0:
         return False, not needs_cleaning(raw)
