@@ -49,7 +49,7 @@ class Opening(QObject):
         """Files that were dropped or copied, or else text. A web address is never fetched."""
         if data is None or not can_open(data):
             return False
-        if paths := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
+        if paths := local_paths(data):
             self.open_paths(paths)
         else:
             self._tabs.open(Origin(pasted=data.text().encode(errors="replace")))
@@ -71,8 +71,12 @@ class Opening(QObject):
             self._store.add_recent_file(str(origin.path))
 
 
+def local_paths(data: QMimeData) -> list[str]:
+    return [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
+
+
 def can_open(data: QMimeData) -> bool:
-    return any(url.isLocalFile() for url in data.urls()) or bool(data.text())
+    return bool(local_paths(data) or data.text())
 
 
 def _set_up(tab: LogTab, options: Options, line: int | None) -> None:

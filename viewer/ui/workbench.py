@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from viewer.cli.options import Options
 from viewer.source import Notice
@@ -15,11 +15,12 @@ from viewer.ui.appearance import chosen_theme
 from viewer.ui.background.worker import describe_error
 from viewer.ui.icons import application_icon, icon
 from viewer.ui.main_window import MainWindow
-from viewer.ui.opening import Opening, can_open
+from viewer.ui.opening import Opening, can_open, local_paths
 from viewer.ui.panels.message_page import MessagePage
 from viewer.ui.panels.notice_bar import NoticeBar
 from viewer.ui.panels.status_bar import Standing, StatusBar
 from viewer.ui.panels.widgets import in_column
+from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
 
 _WELCOME = "Open any log, and see why it failed.\nDrop a file here, paste a log, or pipe one in."
@@ -57,13 +58,18 @@ class Workbench(QObject):
         self.store.notify(describe_error(error))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Take what is dropped on the window."""
-        if not isinstance(event, QDropEvent):
+        """Take what is dropped on the window. Text that is dropped on a field is the field's."""
+        if not isinstance(event, QDropEvent) or (watched is not self.window and not local_paths(event.mimeData())):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)  # or a file manager might take the log for moved
         is_dropped = event.type() == QEvent.Type.Drop
         event.setAccepted(self.opening.open_data(event.mimeData()) if is_dropped else can_open(event.mimeData()))
         return True
+
+    def _watch_fields(self, tab: LogTab) -> None:
+        """A field would take a dropped file's address for text, and report the file as moved."""
+        for field in tab.findChildren(QLineEdit):
+            field.installEventFilter(self)
 
     def _close(self) -> None:
         session.save_session(self.store, self.tabs)
@@ -87,6 +93,7 @@ class Workbench(QObject):
         self.window.setAcceptDrops(True)
         self.window.installEventFilter(self)
         self.window.closing.connect(self._close)
+        self.tabs.opened.connect(self._watch_fields)
         self.tabs.current_tab_changed.connect(self._show_current)
         self.tabs.currentChanged.connect(self.status.clearMessage)
         self.tabs.told.connect(self.status.tell)

@@ -4,9 +4,8 @@ from collections import Counter
 
 import psutil
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel
+from PySide6.QtCore import QEvent, QMimeData, Qt, QUrl
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QLineEdit
 
 from tests.holdings import open_descriptors
 from tests.ui.window.user import DEMO, append, rows_of
@@ -75,13 +74,27 @@ def test_dropped_files_and_pasted_text_open_in_tabs(start, write_log):
     user, data = start(), QMimeData()
     data.setUrls([QUrl.fromLocalFile(write_log("dropped\n"))])
     for _ in range(2):
-        drop = QDropEvent(
-            QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        )
-        user.bench.eventFilter(user.window, drop)
+        user.drop(data, user.window)
     QApplication.clipboard().setText("pasted\n")
     user.press("Ctrl+V")
     assert [tab.display.snapshot.lines.text(0) for tab in user.bench.tabs] == ["dropped", "pasted"]
+
+
+def test_a_file_dropped_on_any_field_is_opened_and_never_taken_for_moved(start, write_log):
+    user, data = start(DEMO), QMimeData()
+    data.setUrls([QUrl.fromLocalFile(write_log("dropped\n"))])
+    fields = user.tab.findChildren(QLineEdit)
+    texts = [field.text() for field in fields]
+    assert {user.drop(data, field) for field in fields} == {Qt.DropAction.CopyAction}
+    assert [field.text() for field in fields] == texts
+    assert user.tab.display.snapshot.lines.text(0) == "dropped"
+
+
+def test_text_dropped_on_a_field_goes_into_it(start):
+    user, data = start(DEMO), QMimeData()
+    data.setText("ninja")
+    user.drop(data, user.tab.filter_panel.input.field)
+    assert (user.tab.filter_panel.input.field.text(), user.bench.tabs.count()) == ("ninja", 1)
 
 
 def test_the_encoding_the_format_and_recovery_can_be_changed(start, write_log):

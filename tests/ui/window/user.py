@@ -1,7 +1,7 @@
 """Drive the real window by keys and clicks."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -79,6 +79,16 @@ class User:
         point = QPoint(x, outline.rowViewportPosition(row) + 5)
         QTest.mouseClick(outline.viewport(), Qt.MouseButton.LeftButton, pos=point)
         self.settle()
+
+    def drop(self, data, widget):
+        """As a file manager does, which offers to move. Gives the action that was taken."""
+        offer = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+        details = offer, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+        drop = QDropEvent(QPointF(5, 5), *details)
+        for event in (QDragEnterEvent(QPointF(5, 5), *details), drop):
+            QApplication.sendEvent(widget, event)
+        self.settle()
+        return drop.dropAction()
 
     def choose(self, command):
         self.bench.menus.actions[command].trigger()
