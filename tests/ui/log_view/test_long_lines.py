@@ -77,3 +77,35 @@ def test_the_last_wrapped_row_is_visible_at_the_end(show):
     log.view.set_wrap(True)
     log.view.go_to(99)
     assert log.is_in_view(99, 499)
+
+
+def second_strip_column(log, line):
+    return log.screen.place_at(0, log.point(line).y() + log.screen.look.metrics.row_height)[1]
+
+
+@pytest.mark.parametrize("mode", TimestampMode)
+@pytest.mark.parametrize("lead", ["", "    ", "\t", "12:00:01 ", "12:00:01   "])
+def test_a_wrapped_line_hangs_under_its_message(show, lead, mode):
+    log = show(f"12:00:00 first\n{lead}{counting(300)}\n")
+    log.view.set_timestamp_mode(mode)
+    log.view.set_wrap(True)
+    message, second = (log.screen.point_of((1, column))[0] for column in (len(lead), second_strip_column(log, 1)))
+    if not lead:  # column 0 is in front of the blank that stands for a timestamp
+        message = log.screen.point_of((1, 1))[0] - log.screen.look.metrics.char_width
+    assert second - message == pytest.approx(2 * log.screen.look.metrics.char_width, abs=1)
+    assert all(log.is_in_view(1, len(lead) + column) for column in range(299))
+
+
+def test_a_deep_indentation_does_not_squeeze_a_wrapped_line(show):
+    log = show(" " * 60 + counting(300))
+    log.view.set_wrap(True)
+    indent = log.screen.point_of((0, second_strip_column(log, 0)))[0] - log.screen.text_left
+    assert indent == pytest.approx(2 * log.screen.look.metrics.char_width, abs=1)
+
+
+def test_the_pointer_finds_text_under_a_hanging_indent(show):
+    log = show(f"12:00:00 {counting(90)}src/a.c:3")
+    log.view.set_wrap(True)
+    assert str(log.view.reference_at(log.point(0, 107))) == "src/a.c:3"
+    log.drag(log.point(0, 99), log.point(0, 108))
+    assert log.selected_text() == "src/a.c:3"

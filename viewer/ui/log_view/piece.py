@@ -11,6 +11,8 @@ from viewer.ui.log_view.shown_text import ShownText
 from viewer.ui.log_view.styling import Layer, Styling
 
 TAB_COLUMNS = 8
+_HANG_COLUMNS = 2
+_DEEPEST_HANG = 1 / 3  # of the width; any deeper would leave too little for the text
 
 # Destroying any Qt object gives up the GIL, and the frame then waits for the reading thread. So these are reused.
 _POINT = QPointF()
@@ -30,8 +32,16 @@ class Piece:
     """Its own coordinates start at its top left corner. It has several *strips* where it is wrapped."""
 
     def __init__(
-        self, wording: Wording, shown: ShownText, styling: Styling, metrics: Metrics, option: QTextOption, width: float
+        self,
+        wording: Wording,
+        shown: ShownText,
+        styling: Styling,
+        metrics: Metrics,
+        option: QTextOption,
+        width: float,
+        hang_from: int | None = None,
     ) -> None:
+        """With `hang_from`, the strips after the first are indented to just past that index."""
         self.wording = wording
         self.shown = shown
         self.matches = styling.matches
@@ -43,14 +53,17 @@ class Piece:
         layout.setFormats(_format_ranges(styling.layers))
         self._strips: list[QTextLine] = []
         layout.beginLayout()
-        done = 0
+        done, indent = 0, 0.0
         while not self._strips or done < shown.length:
             strip = layout.createLine()
-            strip.setLineWidth(width)
+            strip.setLineWidth(width - indent)
             # A glyph from a fallback font may be taller; it must not push the text off the common baseline.
-            strip.setPosition(_point(0, len(self._strips) * metrics.row_height + metrics.baseline - strip.ascent()))
+            top = len(self._strips) * metrics.row_height + metrics.baseline - strip.ascent()
+            strip.setPosition(_point(indent, top))
             self._strips.append(strip)
             done += strip.textLength()
+            if hang_from is not None and not indent and done < shown.length:
+                indent = _hanging_indent(strip, hang_from, metrics)
         layout.endLayout()
         self.width = self._strips[0].naturalTextWidth()
         self.height = len(self._strips) * metrics.row_height
@@ -79,7 +92,10 @@ class Piece:
         return self.shown.column_at(index)
 
     def has_text_at(self, x: float, y: int) -> bool:
-        return 0 <= y < self.height and 0 <= x < self._strips[y // self._row_height].naturalTextWidth()
+        if not 0 <= y < self.height:
+            return False
+        strip = self._strips[y // self._row_height]
+        return 0 <= x - strip.x() < strip.naturalTextWidth()
 
     def boxes(self, start: int, end: int) -> Iterator[tuple[float, float, int]]:
         """The left, right and top of what lies between two indexes, on each strip."""
@@ -88,6 +104,12 @@ class Piece:
             if first <= last:
                 left, right = sorted((_x_of(strip, first), _x_of(strip, last)))
                 yield left, right, number * self._row_height
+
+
+def _hanging_indent(first: QTextLine, index: int, metrics: Metrics) -> float:
+    hang = _HANG_COLUMNS * metrics.char_width
+    indent = _x_of(first, index) + hang
+    return indent if index < first.textLength() and indent <= first.width() * _DEEPEST_HANG else hang
 
 
 def _x_of(strip: QTextLine, index: int) -> float:

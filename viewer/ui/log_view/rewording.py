@@ -9,7 +9,7 @@ from viewer.text.roles import Highlight, Role
 from viewer.text.timestamps import find_stamp
 from viewer.ui.log_view.line_reader import LineReader, SourceLine
 from viewer.ui.log_view.search_spans import SearchSpans
-from viewer.ui.log_view.shown_text import Edit
+from viewer.ui.log_view.shown_text import Edit, ShownText
 from viewer.ui.log_view.stamp_labels import StampLabels, TimestampMode
 
 EDITED_COLUMNS = 500  # no edit reaches further, so all lie in the first part of a long line
@@ -56,6 +56,14 @@ class Reworder:
         edits = _compatible([*self._labels.edits(self._reader.lines, line, stamp, mode), *markers])
         has_frames = any(_is_real_text(frame, steps) for frame in source.frames)
         return Wording(source, titles, edits, tuple(accents), has_frames)
+
+
+def message_index(wording: Wording, shown: ShownText) -> int:
+    """Where a line's own words start on screen: past its timestamp, or the label for one, and its indentation."""
+    text = wording.source.head[:EDITED_COLUMNS]
+    stamp = find_stamp(text)
+    index = shown.index_of(max(body_start(text), stamp.end if stamp else 0))
+    return len(shown.text) - len(shown.text[index:].lstrip())
 
 
 def _marker_edits(text: str, syntax: Sequence[Span], titles: Sequence[str]) -> list[Edit]:

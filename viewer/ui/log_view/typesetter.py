@@ -9,7 +9,7 @@ from viewer.ui.log_view.line_reader import HEAD_COLUMNS, LineReader
 from viewer.ui.log_view.look import Look
 from viewer.ui.log_view.outline import Outline
 from viewer.ui.log_view.piece import Piece, text_option
-from viewer.ui.log_view.rewording import EDITED_COLUMNS, Reworder, Wording
+from viewer.ui.log_view.rewording import EDITED_COLUMNS, Reworder, Wording, message_index
 from viewer.ui.log_view.shown_text import ShownText
 
 _SLICE_STEP = 256  # sideways scrolling lays out a new slice this often
@@ -135,7 +135,11 @@ class Typesetter:
         styling = self._look.styler.style(wording, shown, text, column)
         metrics = self._look.metrics
         width = (self._columns + 0.5) * metrics.char_width if self._look.is_wrapped else _UNBOUNDED_WIDTH
-        piece = self._pieces[line, start] = Piece(wording, shown, styling, metrics, self._options[wrap_mode], width)
+        # The parts of a long line must fill their strips, or each would end in a ragged one.
+        hangs = wrap_mode is QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
+        hang_from = message_index(wording, shown) if hangs else None
+        piece = Piece(wording, shown, styling, metrics, self._options[wrap_mode], width, hang_from)
+        self._pieces[line, start] = piece
         self._kept_columns += _cost(piece)
         while self._kept_columns > _KEPT_COLUMNS:
             self._kept_columns -= _cost(self._pieces.popitem(last=False)[1])
