@@ -57,6 +57,8 @@ class Mouse(QObject):
                 self._since_double_click.start()
             navigator.is_held = True
             self._select(None if event.modifiers() & _SHIFT else unit)
+        elif target.kind is Kind.FAR_MATCH:
+            self._scroll_to_match(*target.values)
         else:
             if target.kind in (Kind.FOLD, Kind.GAP):
                 self._put_cursor()  # which keeps the row under the pointer when the rows change
@@ -117,6 +119,12 @@ class Mouse(QObject):
             self._navigator.cursor.put(place)
             self._navigator.settle()
             self.moved.emit()
+
+    def _scroll_to_match(self, line: int, start: int, end: int) -> None:
+        self._navigator.cursor.put((line, start), (start, end))
+        self._navigator.reveal_columns(line, start, end)
+        self._navigator.settle()
+        self.moved.emit()
 
     def _select(self, unit: Unit | None) -> None:
         """Begin a selection by `unit`, or else extend the one there is."""

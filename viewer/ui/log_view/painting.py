@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from viewer.problems import Severity
 from viewer.ui.log_view.canvas import Canvas
 from viewer.ui.log_view.cursor import Cursor, Selection
+from viewer.ui.log_view.far_match import paint_far_match
 from viewer.ui.log_view.formats import formats_of
 from viewer.ui.log_view.gutter import paint_gutter
 from viewer.ui.log_view.outline import Trouble
@@ -33,6 +34,7 @@ def paint_frame(painter: QPainter, screen: Screen, cursor: Cursor) -> None:
             painter.fillRect(0, each.y, screen.width, each.piece.height, background)
     _paint_text(canvas, cursor)
     for each, background in zip(placed, backgrounds, strict=True):
+        paint_far_match(canvas, each, background)
         if each.piece.wording.titles or each.piece.wording.has_frames:
             paint_summary(canvas, each, background)
     paint_gutter(canvas, troubles, current_row)

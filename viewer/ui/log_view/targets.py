@@ -6,6 +6,7 @@ from typing import NamedTuple
 from viewer.text.references import Reference, link_reference, reference_in
 from viewer.text.units import count_of
 from viewer.ui.log_view.cursor import text_around
+from viewer.ui.log_view.far_match import far_match
 from viewer.ui.log_view.path_bar import crumbs
 from viewer.ui.log_view.screen import Screen
 from viewer.ui.log_view.step_summary import frames_sign_left
@@ -20,6 +21,7 @@ class Kind(Enum):
     GAP = auto()
     FRAMES = auto()
     CRUMB = auto()
+    FAR_MATCH = auto()
 
 
 class Target(NamedTuple):
@@ -51,6 +53,8 @@ def target_at(screen: Screen, x: int, y: int, *, is_double_click: bool = False) 
     is_on_sign = x >= frames_sign_left(screen) and y < each.y + screen.look.metrics.row_height
     if is_on_sign and each.piece.wording.has_frames and not heading:
         return Target(Kind.FRAMES, (each.line,), "Show the text that this line was drawn over")
+    if (found := far_match(screen, each)) and x >= found.left:
+        return Target(Kind.FAR_MATCH, (each.line, *found.columns), "Scroll to this match")
     return Target(Kind.TEXT)
 
 

@@ -9,7 +9,7 @@ from viewer.ui.log_view.line_reader import HEAD_COLUMNS, LineReader
 from viewer.ui.log_view.look import Look
 from viewer.ui.log_view.outline import Outline
 from viewer.ui.log_view.piece import Piece, text_option
-from viewer.ui.log_view.rewording import EDITED_COLUMNS, Reworder, Wording, message_index
+from viewer.ui.log_view.rewording import EDITED_COLUMNS, Reworder, Span, Wording, message_index
 from viewer.ui.log_view.shown_text import ShownText
 
 _SLICE_STEP = 256  # sideways scrolling lays out a new slice this often
@@ -17,6 +17,7 @@ _PLAIN_SCROLL_COLUMNS = 48  # see `sideways`
 _LEAST_COLUMNS = 20  # wrapping any narrower would cost much and help nobody
 _PART_STRIPS = 16  # the strips in one part of a long wrapped line
 _CONTEXT_COLUMNS = 200  # so that a match or a string that starts outside a slice is still seen
+_MATCH_REACH_COLUMNS = 20_000  # a screen of lines is searched this far within one frame
 _KEPT_COLUMNS = 120_000
 _PIECE_COST = 100  # in columns
 _KEPT_WORDINGS = 1000
@@ -33,7 +34,8 @@ class Typesetter:
         self._reworder = Reworder(self.reader, look.search)
         self._wordings: dict[int, Wording] = {}
         self._checked: set[int] = set()  # the wordings that are known to hold for this content
-        self._pieces: OrderedDict[tuple[int, int], Piece] = OrderedDict()
+        self._pieces: OrderedDict[tuple[int, int, int], Piece] = OrderedDict()
+        self._first_matches: dict[int, Span | None] = {}
         self._kept_columns = 0
         self._width = 0
         self.restyle()
@@ -42,6 +44,7 @@ class Typesetter:
         before = self.outline.content
         self.outline = Outline(content)
         self.reader.move_to(content.lines)
+        self._first_matches.pop(len(before.lines) - 1, None)  # it may have grown
         self._checked.clear()
         if _format_of(content) != _format_of(before):
             self.restyle()
@@ -49,6 +52,7 @@ class Typesetter:
     def restyle(self) -> None:
         """Call this after any change to the look."""
         self._wordings.clear()
+        self._first_matches.clear()
         self._checked.clear()
         self._look.styler.is_diff = _format_of(self.outline.content) == "diff"
         self._options = {mode: text_option(self._look.metrics, mode) for mode in QTextOption.WrapMode}
@@ -100,6 +104,16 @@ class Typesetter:
             return self.sideways(line, 0)[0].point_of(column)[0]
         return (column - wording.shrinkage) * self._look.metrics.char_width
 
+    def excerpt(self, line: int, start: int, stop: int) -> Piece:
+        return self._piece(line, start, stop, QTextOption.WrapMode.NoWrap)
+
+    def first_match(self, line: int) -> Span | None:
+        if line not in self._first_matches:
+            if len(self._first_matches) >= _KEPT_WORDINGS:
+                self._first_matches.clear()
+            self._first_matches[line] = self._look.search.first_match(self.reader.text(line, 0, _MATCH_REACH_COLUMNS))
+        return self._first_matches[line]
+
     def wording(self, line: int) -> Wording:
         if line in self._checked:
             return self._wordings[line]
@@ -124,11 +138,12 @@ class Typesetter:
 
     def _piece(self, line: int, start: int, stop: int, wrap_mode: QTextOption.WrapMode) -> Piece:
         wording = self.wording(line)
-        if (piece := self._pieces.get((line, start))) is not None:
+        key = line, start, stop
+        if (piece := self._pieces.get(key)) is not None:
             if piece.wording is wording:
-                self._pieces.move_to_end((line, start))
+                self._pieces.move_to_end(key)
                 return piece
-            self._kept_columns -= _cost(self._pieces.pop((line, start)))
+            self._kept_columns -= _cost(self._pieces.pop(key))
         column = max(0, start - _CONTEXT_COLUMNS)
         text = self.reader.text(line, column, stop + _CONTEXT_COLUMNS)
         shown = ShownText(text[start - column : stop - column], start, () if start else wording.edits)
@@ -139,7 +154,7 @@ class Typesetter:
         hangs = wrap_mode is QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
         hang_from = message_index(wording, shown) if hangs else None
         piece = Piece(wording, shown, styling, metrics, self._options[wrap_mode], width, hang_from)
-        self._pieces[line, start] = piece
+        self._pieces[key] = piece
         self._kept_columns += _cost(piece)
         while self._kept_columns > _KEPT_COLUMNS:
             self._kept_columns -= _cost(self._pieces.popitem(last=False)[1])
