@@ -2,9 +2,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from tests.ui.window.user import DEMO
+from tests.ui.window.user import DEMO, OPENS_A_MENU
 from viewer.errors import SteplogError
 from viewer.text.references import Reference, ReferenceKind
 from viewer.ui.tab import excerpt
@@ -88,11 +89,28 @@ def test_a_file_named_on_a_line_opens_in_the_editor(start, write_log, tmp_path):
     editor = write_log(f"import sys, pathlib\npathlib.Path({str(record)!r}).write_text(sys.argv[1])", "editor.py")
     user = start(write_log("/build/src/sum.c:3:7: note: here\n"))
     user.type("o")
-    assert "Choose an editor" in user.message
-    user.choose("editor")
     user.answer(f'"{sys.executable}" "{editor}" {{file}}:{{line}}:{{column}}')
-    user.type("o")
     user.wait_for(lambda: record.exists() and record.read_text() == f"{source}:3:7")
+    assert user.message == "Opening /build/src/sum.c:3:7"
+    user.choose("editor")
+    assert "editor.py" in user.dialog.textValue()
+
+
+def test_no_editor_is_asked_for_where_the_file_is_not_here(start, write_log):
+    user = start(write_log("src/absent.c:3:7: note: here\n"))
+    user.type("o")
+    assert (user.message, QApplication.activeModalWidget()) == ("There is no src/absent.c on this machine", None)
+
+
+@OPENS_A_MENU
+def test_the_menu_of_a_line_offers_a_step_only_inside_one(start, write_log):
+    user = start(write_log("before\n::group::a\nx\n::endgroup::\n"))
+    for is_in_step in (False, True):
+        user.tab.view.customContextMenuRequested.emit(QPoint(1, 1))
+        menu = QApplication.activePopupWidget()
+        assert (user.bench.menus.actions["copy_step"] in menu.actions()) is is_in_step
+        menu.close()
+        user.tab.view.move_lines(1)
 
 
 def test_a_path_is_one_argument_and_never_the_program(tmp_path):

@@ -1,6 +1,8 @@
-from PySide6.QtWidgets import QAbstractSlider
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QAbstractSlider, QApplication
 
-from tests.ui.window.user import DEMO
+from tests.ui.window.user import DEMO, OPENS_A_MENU, rows_of
 from viewer.problems import Severity, group_repeats
 
 
@@ -58,3 +60,58 @@ def test_a_count_of_repeats_says_when_there_may_be_more(start, write_log):
     for tab, badge in ((few, "×2"), (many, "×2+")):
         panel.show_problems(tab.display.snapshot, groups)
         assert panel.outline._row_at(0).badge == ("", badge)
+
+
+THREE_STEPS = "".join(f"::group::{name}\nin {name}\n::endgroup::\n" for name in ("fetch", "build", "test"))
+
+
+def test_the_tree_tracks_what_a_filter_shows(start, write_log):
+    user = start("+5", write_log(THREE_STEPS))
+    steps = user.tab.side_panel.steps.outline
+    user.type("&in test")
+    assert (user.line, steps.currentIndex().row()) == (5, 2)
+    user.type(" and nothing")
+    assert (user.shown, steps.currentIndex().row()) == ([], 1)
+
+
+def test_the_tree_points_at_no_step_in_a_tail_that_is_ahead_of_the_index(start, write_log):
+    tab = start("-f", write_log(THREE_STEPS)).tab
+    reading, selection = tab.display.reading, tab.side_panel.steps.outline.selectionModel()
+    for tail in (reading.snapshot.lines, None):
+        tab.display.show_reading(reading._replace(tail=tail))
+        assert selection.hasSelection() is (tail is None)
+
+
+def test_a_search_of_the_steps_says_when_it_finds_none(start, write_log):
+    steps = start(write_log(THREE_STEPS)).tab.side_panel.steps
+    for text, titles in (("BUI", ["build"]), ("deploy", []), ("", ["fetch", "build", "test"])):
+        steps.search.setText(text)
+        assert (rows_of(steps.outline), steps.no_match.isVisible()) == (titles, not titles)
+
+
+def open_menu(outline, row):
+    outline.customContextMenuRequested.emit(QPoint(50, outline.rowViewportPosition(row) + 5))
+    return QApplication.activePopupWidget()
+
+
+def choose(menu, text):
+    menu.close()
+    next(action for action in menu.actions() if action.text() == text).trigger()
+
+
+@OPENS_A_MENU
+@pytest.mark.parametrize(("here", "there"), [(8, 4), (5, 5)])
+def test_one_step_alone_is_shown_from_its_start_unless_the_user_is_in_it(start, write_log, here, there):
+    user = start(f"+{here}", write_log(THREE_STEPS))
+    choose(open_menu(user.tab.side_panel.steps.outline, 1), "Show Only This Step")
+    user.settle()
+    assert (user.shown, user.line) == ([4, 5, 6], there)
+
+
+@OPENS_A_MENU
+def test_the_menu_of_a_step_points_at_it_while_it_is_open(start, write_log):
+    steps = start(write_log(THREE_STEPS)).tab.side_panel.steps.outline
+    menu = open_menu(steps, 2)
+    assert steps.currentIndex().row() == 2
+    choose(menu, "Copy Step")
+    assert (QApplication.clipboard().text(), steps.currentIndex().row()) == ("::group::test\nin test\n::endgroup::", 0)

@@ -1,5 +1,6 @@
 """Drive the real window by keys and clicks."""
 
+import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -11,6 +12,7 @@ from viewer.ui.main_window import MainWindow
 from viewer.ui.workbench import Workbench
 
 DEMO = resource_folder() / "demo" / "failed-build.log"
+OPENS_A_MENU = pytest.mark.qt_log_ignore("This plugin does not support (raise|grabbing the keyboard)", extend=True)
 
 
 class User:

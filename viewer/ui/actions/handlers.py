@@ -25,10 +25,7 @@ def toggle_highlight(space: Workspace) -> None:
 
 def ask_editor(space: Workspace) -> None:
     preferences = space.store.preferences
-    question = "The command that opens a file, such as:\ncode --goto {file}:{line}:{column}"
-    prompts.ask_text(
-        space.window, "Set editor", question, preferences.settings.editor, lambda text: preferences.change(editor=text)
-    )
+    prompts.ask_editor(space.window, preferences.settings.editor, lambda text: preferences.change(editor=text))
 
 
 def ask_font(space: Workspace) -> None:
@@ -50,6 +47,15 @@ def ask_line(tab: LogTab) -> None:
 
     count = len(tab.display.snapshot.lines) if tab.display.snapshot else 0
     prompts.ask_text(tab, "Go to line", f"Line, from 1 to {count:,}:", "", go)
+
+
+def show_only_step(tab: LogTab, step: int) -> None:
+    """From its start, unless the user is already inside it."""
+    snapshot, line = tab.display.snapshot, tab.display.current_line
+    if snapshot and step < len(snapshot.steps):
+        if line is None or step not in snapshot.steps.path(line):
+            tab.jumps.to_step(step)
+        tab.filtering.keep_step(step)
 
 
 def focus_next_panel(tab: LogTab) -> None:

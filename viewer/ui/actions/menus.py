@@ -7,8 +7,9 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from viewer.ui.actions.command import Command, Submenu, Workspace
+from viewer.ui.actions.handlers import show_only_step
 from viewer.ui.actions.submenus import add_entry
-from viewer.ui.actions.table import LOG_MENU, MENUS, MOVES
+from viewer.ui.actions.table import LOG_MENU, MENUS, MOVES, STEP_MENU
 from viewer.ui.tab.log_tab import LogTab
 
 _KEY_NAMES = {"\r": "Enter", " ": "Space"}
@@ -97,7 +98,7 @@ class Menus(QObject):
             add_entry(menu, f"Open {str(reference)[-60:]}", lambda: tab.line_actions.open(reference))
             add_entry(menu, "Copy Reference", lambda: tab.exporting.copy_text(str(reference), "the reference"))
             menu.addSeparator()
-        for name in LOG_MENU:
+        for name in LOG_MENU if tab.display.current_step is None else (*LOG_MENU, *STEP_MENU):
             if name is None:
                 menu.addSeparator()
             else:
@@ -106,11 +107,12 @@ class Menus(QObject):
 
     def _show_step_menu(self, tab: LogTab, step: int, point: QPoint) -> None:
         menu, exporting = _passing_menu(tab), tab.exporting
-        add_entry(menu, "Show Only This Step", lambda: tab.filtering.keep_step(step))
+        add_entry(menu, "Show Only This Step", lambda: show_only_step(tab, step))
         add_entry(menu, "Copy Step", lambda: exporting.copy(exporting.step(step)))
         add_entry(menu, "Save Step…", lambda: exporting.ask_to_save(exporting.step(step)))
         menu.addSeparator()
         menu.addActions([self.actions["fold_all"], self.actions["unfold_all"]])
+        menu.aboutToHide.connect(tab.side_panel.steps.resume_tracking)
         menu.popup(point)
 
 

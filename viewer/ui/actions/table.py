@@ -145,8 +145,9 @@ MENUS = {"&File": _FILE, "&Edit": _EDIT, "&Search": _SEARCH, "&View": _VIEW, "&G
 LOG_MENU = (
     *("copy", "copy_numbered", "copy_bare", "save_selection", None),
     *("find_selection", "show_only", "hide", "highlight", None),
-    *("mark", "line_in_full", "filter_step", "copy_step", "save_step"),
+    *("mark", "line_in_full"),
 )
+STEP_MENU = (None, "filter_step", "copy_step", "save_step")
 
 
 def key_groups() -> dict[str, list[Command]]:

@@ -38,6 +38,11 @@ def ask_text(parent: QWidget, title: str, question: str, text: str, on_answer: C
     show_dialog(dialog)
 
 
+def ask_editor(parent: QWidget, command: str, on_answer: Callable[[str], None]) -> None:
+    question = "The command that opens a file, such as:\ncode --goto {file}:{line}:{column}"
+    ask_text(parent, "Set editor", question, command, on_answer)
+
+
 def ask_choice(
     parent: QWidget, title: str, question: str, choices: Sequence[str], on_answer: Callable[[str], None]
 ) -> None:

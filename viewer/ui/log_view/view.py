@@ -102,10 +102,14 @@ class LogView(Surface):
 
     @property
     def line_in_sight(self) -> int:
-        """The current line, or the top one once that has been scrolled away."""
+        """The current line, the one that a filter shows in its place, or the top one once that is scrolled away."""
         screen = self._navigator.screen
         placed, row = screen.placed(), screen.content.row_near(self.current_line)
-        return self.current_line if placed and placed[0].row <= row <= placed[-1].row else self.top_line
+        if not placed:
+            return self.current_line
+        if not placed[0].row <= row <= placed[-1].row:
+            return self.top_line
+        return screen.line_at(row) if screen.content.is_filtered else self.current_line
 
     @property
     def selection(self) -> Selection | None:

@@ -1,7 +1,7 @@
 """The tree of steps, with where the time went. A step is expanded here just when it is unfolded in the log."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from viewer.log import Snapshot
@@ -31,11 +31,15 @@ class StepPanel(QWidget):
         self._longest = 0.0
         self._widest_duration = ""
         self._running_seconds = 0.0
-        self._tracked_line = 0
+        self._tracked_line: int | None = 0
         self.outline = Outline("Steps", self._row_at, theme)
         self.search = QLineEdit(placeholderText="Search steps", clearButtonEnabled=True)
         self.search.setAccessibleName("Search steps")
         self.slowest_first = tool_button("Slowest", "Sort the steps by duration", is_checkable=True)
+        self.no_match = plain_label("No step has that in its title.", "dimmed")
+        self.no_match.hide()
+        self.outline.viewport().setLayout(in_column(self.no_match))
+        self.no_match.setAlignment(Qt.AlignmentFlag.AlignCenter)
         header = QFrame()
         header.setObjectName("header")
         header.setLayout(
@@ -65,14 +69,17 @@ class StepPanel(QWidget):
             self._running_seconds = seconds
             self.outline.refresh(len(self._numbers))
 
-    def track(self, line: int) -> None:
+    def track(self, line: int | None) -> None:
         """Point at the innermost step on show that holds a line. A sorted or searched list stays where it is."""
         self._tracked_line = line
         if self._shown and not self._is_flat and not self.outline.hasFocus():
             self._point_at(line)
 
-    def _point_at(self, line: int) -> None:
-        path = self._shown[0].steps.path(line) if self._shown else []
+    def resume_tracking(self) -> None:
+        self.track(self._tracked_line)
+
+    def _point_at(self, line: int | None) -> None:
+        path = self._shown[0].steps.path(line) if self._shown and line is not None else []
         rows = (np.flatnonzero(self._numbers == step) for step in reversed(path))
         self.outline.point_at(next((int(found[0]) for found in rows if len(found)), None))
 
@@ -96,7 +103,8 @@ class StepPanel(QWidget):
         if self.slowest_first.isChecked():
             self._numbers = self._numbers[np.argsort(-steps.durations[self._numbers], kind="stable")]
         self.outline.refresh(len(self._numbers))
-        self.track(self._tracked_line)
+        self.no_match.setVisible(bool(self.search.text()) and not len(self._numbers))
+        self.resume_tracking()
 
     def _choose_first(self) -> None:
         if len(self._numbers):
@@ -108,6 +116,7 @@ class StepPanel(QWidget):
         row = self.outline.rowAt(point.y())
         row = self.outline.currentIndex().row() if row < 0 else row
         if row >= 0:
+            self.outline.point_at(row)  # so that it is plain which step the menu is for
             self.menu_requested.emit(self.step_on(row), self.outline.viewport().mapToGlobal(point))
 
     def _row_at(self, row: int) -> OutlineRow:

@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, Signal
 from viewer.errors import SteplogError
 from viewer.text.references import Reference, reference_in
 from viewer.ui.dialogs.line_details import LineDetails
-from viewer.ui.dialogs.prompts import show_dialog
+from viewer.ui.dialogs.prompts import ask_editor, show_dialog
 from viewer.ui.log_view import LogView
 from viewer.ui.storage.preferences import Preferences
 from viewer.ui.tab.display import Display
-from viewer.ui.tab.references import open_reference
+from viewer.ui.tab.references import NoEditorError, open_reference
 
 _SEARCHED_COLUMNS = 1000
 
@@ -39,8 +39,12 @@ class LineActions(QObject):
     def open(self, reference: Reference) -> None:
         try:
             open_reference(reference, self._preferences.settings.editor, self._folders)
+        except NoEditorError:
+            ask_editor(self._view, "", lambda editor: self._open_with(editor, reference))
         except SteplogError as error:
             self.told.emit(str(error))
+        else:
+            self.told.emit(f"Opening {reference}")
 
     def open_first_reference(self) -> None:
         content = self._display.content
@@ -51,3 +55,8 @@ class LineActions(QObject):
             self.open(reference)
         else:
             self.told.emit("The current line names no file and no web address")
+
+    def _open_with(self, editor: str, reference: Reference) -> None:
+        if editor.strip():
+            self._preferences.change(editor=editor)
+            self.open(reference)

@@ -19,6 +19,10 @@ _PLACEHOLDER = re.compile(r"\{(file|line|column)\}")
 _SPECIAL_TO_CMD = re.compile(r'[&|<>^%"!]')
 
 
+class NoEditorError(SteplogError):
+    """The file is there, but the user has not said what opens it."""
+
+
 def open_reference(reference: Reference, editor: str, folders: Sequence[Path]) -> None:
     """Raises `SteplogError`."""
     if reference.kind is ReferenceKind.URL:
@@ -28,6 +32,8 @@ def open_reference(reference: Reference, editor: str, folders: Sequence[Path]) -
     path = find_file(reference.target, folders)
     if path is None:
         raise SteplogError(f"There is no {reference.target} on this machine")
+    if not editor.strip():
+        raise NoEditorError("No editor is set")
     program, *arguments = editor_command(editor, path, reference)
     if not shutil.which(program) or not QProcess.startDetached(shutil.which(program) or "", arguments)[0]:
         raise SteplogError(f"Cannot start the editor {program}")
@@ -48,7 +54,7 @@ def editor_command(editor: str, path: Path, reference: Reference) -> list[str]:
     except ValueError as error:
         raise SteplogError(f"The editor command cannot be read: {error}") from error
     if not words or _PLACEHOLDER.search(words[0]):
-        raise SteplogError("Choose an editor first, with Edit > Set Editor")
+        raise SteplogError("The editor command must start with a program; see Edit > Set Editor")
     if sys.platform == "win32" and _SPECIAL_TO_CMD.search(str(path)):
         raise SteplogError(f"{path} has characters that are not safe to pass to an editor")
     values = {"file": str(path), "line": str(reference.line or 1), "column": str(reference.column or 1)}

@@ -42,12 +42,13 @@ class SidePanel(QSplitter):
         self._rest = QTimer(self, singleShot=True, interval=_REGROUP_MILLISECONDS)
         self._ticker = QTimer(self, interval=_TICK_MILLISECONDS)
         self._grew_at = time.monotonic()
-        self._tracked = 0
+        self._tracked: int | None = 0
         self._is_dragged = False
         self.addWidget(self.steps)
         self.addWidget(self.problems)
         self.splitterMoved.connect(self._keep_sizes)
         display.changed.connect(self._refresh)
+        display.changed.connect(self._track)
         view.current_line_changed.connect(self._track)
         view.top_line_changed.connect(self._track)
         self._rest.timeout.connect(self._regroup)
@@ -109,8 +110,8 @@ class SidePanel(QSplitter):
         self._is_dragged = True
 
     def _track(self) -> None:
-        before, self._tracked = self._tracked, self._view.line_in_sight
-        if before != self._tracked and not self._display.is_in_tail:
+        before, self._tracked = self._tracked, None if self._display.is_in_tail else self._view.line_in_sight
+        if before != self._tracked:
             self.steps.track(self._tracked)
 
     def _tick(self) -> None:
