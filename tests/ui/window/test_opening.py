@@ -83,6 +83,7 @@ def test_dropped_files_and_pasted_text_open_in_tabs(start, write_log):
 def test_a_file_dropped_on_any_field_is_opened_and_never_taken_for_moved(start, write_log):
     user, data = start(DEMO), QMimeData()
     data.setUrls([QUrl.fromLocalFile(write_log("dropped\n"))])
+    data.setText(data.urls()[0].toString())  # as a file manager adds
     fields = user.tab.findChildren(QLineEdit)
     texts = [field.text() for field in fields]
     assert {user.drop(data, field) for field in fields} == {Qt.DropAction.CopyAction}
