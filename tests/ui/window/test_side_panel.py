@@ -115,3 +115,23 @@ def test_the_menu_of_a_step_points_at_it_while_it_is_open(start, write_log):
     assert steps.currentIndex().row() == 2
     choose(menu, "Copy Step")
     assert (QApplication.clipboard().text(), steps.currentIndex().row()) == ("::group::test\nin test\n::endgroup::", 0)
+
+
+def test_the_problems_list_points_at_the_problem_on_the_current_line(start, write_log):
+    names = ["a.c:1:1: error: one", "a.c:2:1: warning: odd", "a.c:3:1: error: two", "a.c:4:1: error: one"]
+    user = start(write_log("".join(f"fine\n{name}\n" for name in names) + "fine\n"))
+    panel = user.tab.side_panel.problems
+
+    def rows_pointed_at():
+        rows = []
+        for line in (1, 3, 5, 7, 8):
+            user.tab.jumps.to_line(line)
+            rows.append(next((index.row() for index in panel.outline.selectedIndexes()), None))
+        return rows
+
+    user.wait_for(lambda: panel.outline.row_count == 3)
+    assert rows_pointed_at() == [0, 2, 1, 0, None]
+    panel.outline.toggled.emit(0)
+    assert rows_pointed_at() == [1, 4, 3, 2, None]
+    panel.show_problems(user.tab.display.snapshot, {})
+    assert rows_pointed_at() == [0, 3, 1, 2, None]

@@ -1,6 +1,6 @@
 """The errors, then the warnings. Repeats are grouped as far as that has been worked out, and the rest follow singly."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
@@ -71,6 +71,26 @@ class ProblemPanel(QWidget):
             ]
         self._first_rows = [0, *accumulate(run.length for run in self._runs)]
         self.outline.refresh(self._first_rows[-1])
+
+    def track(self, line: int | None) -> None:
+        """Point at the problem that holds a line, or at its closed group."""
+        problem = self._snapshot.problems.at(line) if self._snapshot and line is not None else None
+        selected = [index.row() for index in self.outline.selectedIndexes()]
+        if problem is None or not selected or self._problem_on(selected[0]).line != problem.line:
+            self.outline.point_at(self._row_of(problem) if problem else None)
+
+    def _row_of(self, problem: Problem) -> int | None:
+        assert self._snapshot
+        for run, first_row in zip(self._runs, self._first_rows, strict=False):
+            if run.severity is not problem.severity:
+                continue
+            if run.group is None:
+                place = self._snapshot.problems.rank(problem.line, run.severity) - run.first_rank
+                return first_row + place if 0 <= place < run.length else None
+            place = bisect_left(run.group.lines, problem.line)
+            if run.group.lines[place : place + 1] == (problem.line,):
+                return first_row + (1 + place if run.length > 1 else 0)
+        return None
 
     def _lay_out_groups(self) -> None:
         self._grouped_runs = {

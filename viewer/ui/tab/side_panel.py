@@ -50,6 +50,7 @@ class SidePanel(QSplitter):
         display.changed.connect(self._refresh)
         display.changed.connect(self._track)
         view.current_line_changed.connect(self._track)
+        view.current_line_changed.connect(self._track_problem)
         view.top_line_changed.connect(self._track)
         self._rest.timeout.connect(self._regroup)
         self._ticker.timeout.connect(self._tick)
@@ -114,6 +115,10 @@ class SidePanel(QSplitter):
         if before != self._tracked:
             self.steps.track(self._tracked)
 
+    def _track_problem(self) -> None:
+        """Not while following, when the list would run from one new problem to the next."""
+        self.problems.track(None if self._view.is_following else self._display.current_line)
+
     def _tick(self) -> None:
         snapshot = self._snapshot
         is_running = bool(snapshot and snapshot.progress is None and snapshot.steps.with_status(Status.RUNNING))
@@ -139,6 +144,7 @@ class SidePanel(QSplitter):
         self._rest.start()
         if self._snapshot:
             self.problems.show_problems(self._snapshot, groups)
+            self._track_problem()
 
 
 def _group(snapshot: Snapshot) -> Steps[Groups]:
