@@ -1,7 +1,8 @@
 """Drive the real window by keys and clicks."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QKeySequence
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -11,6 +12,7 @@ from viewer.ui.main_window import MainWindow
 from viewer.ui.workbench import Workbench
 
 DEMO = resource_folder() / "demo" / "failed-build.log"
+OPENS_A_MENU = pytest.mark.qt_log_ignore("This plugin does not support (raise|grabbing the keyboard)", extend=True)
 
 
 class User:
@@ -79,6 +81,16 @@ class User:
         point = QPoint(x, outline.rowViewportPosition(row) + 5)
         QTest.mouseClick(outline.viewport(), Qt.MouseButton.LeftButton, pos=point)
         self.settle()
+
+    def drop(self, data, widget):
+        """As a file manager does, which offers to move. Gives the action that was taken."""
+        offer = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+        details = offer, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
+        drop = QDropEvent(QPointF(5, 5), *details)
+        for event in (QDragEnterEvent(QPointF(5, 5), *details), drop):
+            QApplication.sendEvent(widget, event)
+        self.settle()
+        return drop.dropAction()
 
     def choose(self, command):
         self.bench.menus.actions[command].trigger()

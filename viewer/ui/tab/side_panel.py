@@ -42,13 +42,15 @@ class SidePanel(QSplitter):
         self._rest = QTimer(self, singleShot=True, interval=_REGROUP_MILLISECONDS)
         self._ticker = QTimer(self, interval=_TICK_MILLISECONDS)
         self._grew_at = time.monotonic()
-        self._tracked = 0
+        self._tracked: int | None = 0
         self._is_dragged = False
         self.addWidget(self.steps)
         self.addWidget(self.problems)
         self.splitterMoved.connect(self._keep_sizes)
         display.changed.connect(self._refresh)
+        display.changed.connect(self._track)
         view.current_line_changed.connect(self._track)
+        view.current_line_changed.connect(self._track_problem)
         view.top_line_changed.connect(self._track)
         self._rest.timeout.connect(self._regroup)
         self._ticker.timeout.connect(self._tick)
@@ -109,9 +111,13 @@ class SidePanel(QSplitter):
         self._is_dragged = True
 
     def _track(self) -> None:
-        before, self._tracked = self._tracked, self._view.line_in_sight
-        if before != self._tracked and not self._display.is_in_tail:
+        before, self._tracked = self._tracked, None if self._display.is_in_tail else self._view.line_in_sight
+        if before != self._tracked:
             self.steps.track(self._tracked)
+
+    def _track_problem(self) -> None:
+        """Not while following, when the list would run from one new problem to the next."""
+        self.problems.track(None if self._view.is_following else self._display.current_line)
 
     def _tick(self) -> None:
         snapshot = self._snapshot
@@ -138,6 +144,7 @@ class SidePanel(QSplitter):
         self._rest.start()
         if self._snapshot:
             self.problems.show_problems(self._snapshot, groups)
+            self._track_problem()
 
 
 def _group(snapshot: Snapshot) -> Steps[Groups]:
