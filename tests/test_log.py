@@ -60,3 +60,19 @@ def test_a_job_with_steps_past_the_limit_is_not_called_passed(write_log, monkeyp
     monkeypatch.setattr(step_finder, "MAX_STEPS", 2)
     with Log.open(write_log("##[group]Run a/b@v1\n##[endgroup]\n" * 3 + "Cleaning up orphan processes\n")) as log:
         assert log.read().diagnose().verdict == "unknown"
+
+
+def test_no_step_runs_on_once_a_followed_job_has_ended(write_log):
+    lines = (resource_folder() / "demo" / "failed-build.log").read_bytes().splitlines(keepends=True)
+    path = write_log(b"".join(lines[:100]))
+    is_running = []
+    with Log.open(path) as log:
+        log.advance()
+        for more in (b"".join(lines[100:200]), b"".join(lines[200:])):
+            with path.open("ab") as file:
+                file.write(more)
+            log.advance()
+            snapshot = log.snapshot()
+            assert snapshot.is_growing
+            is_running.append(any(step.status == "running" for step in snapshot.steps))
+    assert is_running == [True, False]

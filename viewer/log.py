@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from viewer.index import Lines, Scanner
-from viewer.problems import Diagnosis, ProblemFinder, Problems, Rules, diagnose, load_rules
+from viewer.problems import Diagnosis, ProblemFinder, Problems, Rules, diagnose, has_job_ended, load_rules
 from viewer.problems.report import markdown_report
 from viewer.source import Notice, Source, SourceInfo, SourceOptions, open_source
 from viewer.steps import Dialects, StepFinder, StepTree, load_dialects
@@ -135,6 +135,8 @@ class Log:
         is_growing = progress is not None or self._is_being_written
         steps = self._steps.tree(lines, is_growing=is_growing)
         problems = self._problems.problems(lines)
+        if is_growing and progress is None and steps and has_job_ended(lines, steps, problems):
+            steps = self._steps.tree(lines)
         notices = (
             *self._faults,
             *self._input_notices,

@@ -8,6 +8,7 @@ from viewer.problems.problem import Problem, Severity
 from viewer.problems.problems import Problems
 from viewer.problems.repeats import Repeat, group_repeats
 from viewer.problems.rule import Rules, Verdict
+from viewer.problems.verdict import has_job_ended
 
 __all__ = [
     "Cause",
@@ -21,5 +22,6 @@ __all__ = [
     "Verdict",
     "diagnose",
     "group_repeats",
+    "has_job_ended",
     "load_rules",
 ]

@@ -1,5 +1,6 @@
 """Read from a log's last lines whether its build passed."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,25 +38,42 @@ class _Seen(NamedTuple):
 def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: bool) -> Verdict:
     if problems.kind is Kind.QUOTED:
         return Verdict.UNKNOWN
-    tail = list(islice(bodies_before(lines, len(lines)), _JOB_REACH))
-    seen = [
-        _Seen(ending, line, distance)
-        for distance, (line, body) in enumerate(tail)
-        for ending in problems.rules.endings
-        if any(trigger in body for trigger in ending.triggers)
-        and compiled(ending.pattern).search(body)
-        and not (ending.unless and compiled(ending.unless).search(lines.text(line)))
-    ]
-    if job := next((each for each in seen if each.ending.is_job and _is_closing(each, steps)), None):
+    tail = _tail(lines)
+    if job := _job_ending(lines, steps, problems, tail):
         if job.ending.verdict is not Verdict.UNKNOWN:
             return job.ending.verdict
         return Verdict.FAILED if steps.failed() else Verdict.PASSED
     if is_growing:
         return Verdict.UNKNOWN
-    tools = [each for each in seen if not each.ending.is_job]
+    tools = list(_endings(lines, problems, tail, is_job=False))
     if problems.kind is Kind.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail, tools)):
         return Verdict.FAILED
     return _tools_verdict(problems, tail, tools)
+
+
+def has_job_ended(lines: Lines, steps: StepTree, problems: Problems) -> bool:
+    """Whether a runner's closing line has come, so that nothing runs any more."""
+    return _job_ending(lines, steps, problems, _tail(lines)) is not None
+
+
+def _tail(lines: Lines) -> _Tail:
+    return list(islice(bodies_before(lines, len(lines)), _JOB_REACH))
+
+
+def _job_ending(lines: Lines, steps: StepTree, problems: Problems, tail: _Tail) -> _Seen | None:
+    return next((each for each in _endings(lines, problems, tail, is_job=True) if _is_closing(each, steps)), None)
+
+
+def _endings(lines: Lines, problems: Problems, tail: _Tail, is_job: bool) -> Iterator[_Seen]:
+    return (
+        _Seen(ending, line, distance)
+        for distance, (line, body) in enumerate(tail)
+        for ending in problems.rules.endings
+        if ending.is_job == is_job
+        and any(trigger in body for trigger in ending.triggers)
+        and compiled(ending.pattern).search(body)
+        and not (ending.unless and compiled(ending.unless).search(lines.text(line)))
+    )
 
 
 def _is_closing(seen: _Seen, steps: StepTree) -> bool:
