@@ -42,10 +42,10 @@ def highlight(text: str, *, is_diff: bool = False, is_line_start: bool = True) -
     """For a few thousand columns at most: a whole line, or the part of a long one that is on screen."""
     if not is_line_start:
         return tuple(_lex("log", text, 0))
-    if is_diff:
-        return tuple(_lex("diff", text + "\n", 0))
     start = body_start(text)
-    if command := _COMMAND.match(text, start):
+    if is_diff:
+        name, text = "diff", text + "\n"
+    elif command := _COMMAND.match(text, start):
         start = command.end()
         name = "bash" if len(text) - start <= _STOCK_LEXER_COLUMNS else "log"
     else:

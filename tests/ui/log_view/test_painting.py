@@ -78,6 +78,14 @@ def test_a_diff_is_tinted(show, qtbot):
     assert row_colour(log, 5) == THEME.error_background
 
 
+def test_a_diff_inside_a_log_is_tinted_and_the_trace_after_it_is_not(show, qtbot):
+    lines = ["checking", "@@ -1 +1 @@", "-old", "+new", "+ exit 1"]
+    log = show("".join(f"2031-05-06T07:08:09.1234567Z {line}\n" for line in lines))
+    qtbot.waitUntil(lambda: row_colour(log, 3) == THEME.success_background)
+    assert row_colour(log, 2) == THEME.error_background
+    assert row_colour(log, 4) != THEME.success_background
+
+
 @pytest.mark.parametrize(
     ("mode", "expected"),
     [

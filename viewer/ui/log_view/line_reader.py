@@ -13,6 +13,7 @@ COLOURED_BYTES = 32 << 10  # how far into a line its colours are read
 COLOURED_ESCAPES = 400  # and how many of them
 CARRY_LINES = 40  # how long a colour that is never reset stays on
 _END_BYTES = 4096  # where a line's last colour codes and last frames are looked for
+_START_BYTES = 500
 _LAST_FRAMES = 4
 _KEPT_LINES = 1000
 
@@ -49,6 +50,10 @@ class LineReader:
         if min(stop, source.width) <= len(source.head):
             return source.head[start:stop]
         return "".join(self.lines.pieces(line, start, stop))
+
+    def start_of(self, line: int) -> str:
+        """The first few visible characters of a line that need not be on screen."""
+        return visible_text(self.lines.raw(line)[:_START_BYTES])
 
     def _read_anew(self, line: int) -> SourceLine:
         raw = self.lines.raw(line)

@@ -25,7 +25,6 @@ class Styling(NamedTuple):
 class Styler:
     def __init__(self, theme: Theme, search: SearchSpans) -> None:
         self.theme = theme
-        self.is_diff = False
         self._search = search
         self._highlight: Callable[..., tuple[Highlight, ...]] | None = None
 
@@ -39,10 +38,10 @@ class Styler:
 
         self._highlight = highlight
 
-    def style(self, wording: Wording, shown: ShownText, text: str, column: int) -> Styling:
+    def style(self, wording: Wording, shown: ShownText, text: str, column: int, is_diff: bool) -> Styling:
         """`text` starts at `column`, and holds what is shown with some more on both sides, for context."""
         formats = formats_of(self.theme)
-        found = self._highlight(text, is_diff=self.is_diff, is_line_start=not column) if self._highlight else ()
+        found = self._highlight(text, is_diff=is_diff, is_line_start=not column) if self._highlight else ()
         matches = [(column + start, column + end) for start, end in self._search.matches(text)]
         runs = wording.source.runs
         first_run = bisect_left(runs, shown.start, key=lambda run: run.end) if shown.start else 0
@@ -58,9 +57,9 @@ class Styler:
         ]
         layers = [(shown.index_of(start), shown.index_of(end), format) for start, end, format in spans]
         layers += [(start, end, formats.roles[role]) for start, end, role in shown.stand_ins()]
-        return Styling([layer for layer in layers if layer[0] < layer[1]], matches, self._tint(found))
+        tint = self._tint(found) if is_diff else None
+        return Styling([layer for layer in layers if layer[0] < layer[1]], matches, tint)
 
     def _tint(self, found: tuple[Highlight, ...]) -> QColor | None:
-        if not self.is_diff or not found:
-            return None
-        return {Role.ADDED: self.theme.success_background, Role.REMOVED: self.theme.error_background}.get(found[0].role)
+        tints = {Role.ADDED: self.theme.success_background, Role.REMOVED: self.theme.error_background}
+        return tints.get(found[-1].role) if found else None

@@ -4,6 +4,7 @@ from collections import OrderedDict
 
 from PySide6.QtGui import QTextOption
 
+from viewer.text.diffs import QuotedDiffs
 from viewer.ui.log_view.content import Content
 from viewer.ui.log_view.line_reader import HEAD_COLUMNS, LineReader
 from viewer.ui.log_view.look import Look
@@ -30,6 +31,7 @@ class Typesetter:
     def __init__(self, content: Content, look: Look) -> None:
         self.outline = Outline(content)
         self.reader = LineReader(content.lines)
+        self._diffs = QuotedDiffs(self.reader.start_of)
         self._look = look
         self._reworder = Reworder(self.reader, look.search)
         self._wordings: dict[int, Wording] = {}
@@ -54,7 +56,6 @@ class Typesetter:
         self._wordings.clear()
         self._first_matches.clear()
         self._checked.clear()
-        self._look.styler.is_diff = _format_of(self.outline.content) == "diff"
         self._options = {mode: text_option(self._look.metrics, mode) for mode in QTextOption.WrapMode}
         self._lay_out_anew()
 
@@ -147,7 +148,8 @@ class Typesetter:
         column = max(0, start - _CONTEXT_COLUMNS)
         text = self.reader.text(line, column, stop + _CONTEXT_COLUMNS)
         shown = ShownText(text[start - column : stop - column], start, () if start else wording.edits)
-        styling = self._look.styler.style(wording, shown, text, column)
+        is_diff = _format_of(self.outline.content) == "diff" or self._diffs.holds(line, wording.source.head)
+        styling = self._look.styler.style(wording, shown, text, column, is_diff)
         metrics = self._look.metrics
         width = (self._columns + 0.5) * metrics.char_width if self._look.is_wrapped else _UNBOUNDED_WIDTH
         # The parts of a long line must fill their strips, or each would end in a ragged one.
