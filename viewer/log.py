@@ -62,13 +62,21 @@ class Log:
     """Synchronous, and for one thread. Call `read` for all there is, or `advance` to go bit by bit."""
 
     def __init__(
-        self, source: Source, format: str | None = None, *, lines_only: bool = False, may_fork: bool = False
+        self,
+        source: Source,
+        format: str | None = None,
+        *,
+        lines_only: bool = False,
+        may_fork: bool = False,
+        between_blocks: Callable[[], None] = lambda: None,
     ) -> None:
         """Take over `source`. `format` names a dialect, in place of detecting one. `lines_only` saves the time of
-        looking for steps and problems. `may_fork` lets a large log be read by copies of this process, on Linux."""
+        looking for steps and problems. `may_fork` lets a large log be read by copies of this process, on Linux.
+        `between_blocks` is called as the scan goes, and may hold it up."""
         self.source = source
         self._lines_only = lines_only
         self._may_fork = may_fork
+        self._between_blocks = between_blocks
         try:
             self.set_format(format)
         except BaseException:
@@ -103,7 +111,7 @@ class Log:
         self._steps = StepFinder(dialects, format)
         self._problems = ProblemFinder(rules, self._steps)
         analyses = () if self._lines_only else (self._steps, self._problems)
-        self._scanner = Scanner(self.source, analyses, may_fork=self._may_fork)
+        self._scanner = Scanner(self.source, analyses, may_fork=self._may_fork, between_blocks=self._between_blocks)
         self._faults = tuple(map(Notice, (*dialects.faults, *rules.faults)))
         self._caught_up_size: int | None = None
 

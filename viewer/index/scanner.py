@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, count, islice
 
@@ -35,8 +35,10 @@ class Scanner:
         limits: Limits = _USUAL_LIMITS,
         start: int = 0,
         may_fork: bool = False,
+        between_blocks: Callable[[], None] = lambda: None,
     ) -> None:
         self._may_fork = may_fork
+        self._between_blocks = between_blocks
         self._source = source
         self._analyses = analyses
         self._limits = limits
@@ -100,6 +102,7 @@ class Scanner:
             self._scan_ahead(examiner, forks, size, deadline)
         with closing(map_in_order(examiner.prepare, self._plan(size, deadline))) as blocks:
             for prepared in blocks:
+                self._between_blocks()
                 self._take(examiner.examine(prepared, self._line_count), size)
 
     def _scan_ahead(self, examiner: Examiner, forks: int, size: int, deadline: float) -> None:

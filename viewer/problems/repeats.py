@@ -1,6 +1,7 @@
 """Group problems that say the same thing."""
 
 import re
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,10 +25,13 @@ class Repeat(NamedTuple):
         return len(self.lines)
 
 
-def group_repeats(problems: Problems, severity: Severity | None = None) -> list[Repeat]:
+def group_repeats(
+    problems: Problems, severity: Severity | None = None, between_problems: Callable[[], None] = lambda: None
+) -> list[Repeat]:
     """In order of first appearance. It reads the text of each problem, up to a cap, so keep it off the UI thread."""
     groups: dict[tuple[Severity, str], tuple[Problem, list[int]]] = {}
     for problem in islice(problems.between(0, 1 << 62, severity), MOST_PROBLEMS):
+        between_problems()
         key = problem.severity, gist(problem.text)
         if key not in groups and len(groups) == MOST_GROUPS:
             break

@@ -1,11 +1,12 @@
 """The window itself. It imports little, so that it is on screen while the engine and the `Workbench` are loading."""
 
-from PySide6.QtCore import QByteArray, Signal
+from PySide6.QtCore import QByteArray, QEvent, Signal
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow
 
 from viewer.ui.appearance import apply_theme, chosen_theme
 from viewer.ui.first_screen import FirstScreen
+from viewer.ui.precedence import undisturbed
 from viewer.ui.storage.json_file import value_of
 from viewer.ui.storage.store import Store
 from viewer.ui.theme import Theme
@@ -43,6 +44,12 @@ class MainWindow(QMainWindow):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.first_screen:
             self.first_screen.resize(event.size())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with undisturbed():  # every widget that needs it is painted from here
+            return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.store.save_session(geometry=bytes(self.saveGeometry().toBase64().data()).decode())

@@ -83,7 +83,7 @@ class Surface(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         screen, theme = self._navigator.screen, self._look.theme
-        with undisturbed(), QPainter(self.viewport()) as painter:
+        with QPainter(self.viewport()) as painter:
             painter.fillRect(0, 0, screen.width, screen.height, theme.background)
             if not screen.row_count:
                 painter.setPen(theme.dimmed)

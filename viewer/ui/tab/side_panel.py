@@ -14,6 +14,7 @@ from viewer.ui.folding import Folds
 from viewer.ui.log_view import LogView
 from viewer.ui.panels.problem_panel import Groups, ProblemPanel
 from viewer.ui.panels.step_panel import StepPanel
+from viewer.ui.precedence import give_way
 from viewer.ui.tab.display import Display
 from viewer.ui.theme import Theme
 
@@ -151,5 +152,5 @@ def _group(snapshot: Snapshot) -> Steps[Groups]:
     groups = {}
     for severity in Severity:
         yield 0.0
-        groups[severity] = group_repeats(snapshot.problems, severity)
+        groups[severity] = group_repeats(snapshot.problems, severity, give_way)
     return groups
