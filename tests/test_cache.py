@@ -1,5 +1,5 @@
 from viewer.cache import cached
-from viewer.text.matcher import Matcher
+from viewer.text.matcher import MOST_EXPRESSIONS, Matcher
 
 
 def stored_files(home):
@@ -29,5 +29,7 @@ def test_old_files_go(home):
 
 
 def test_a_kept_matcher_works_when_read_back(home):
-    assert [Matcher([b"one", b"two"], is_kept=True).hits(b"two one") for _ in range(2)] == [[(3, 1), (7, 0)]] * 2
+    for _ in range(2):
+        hits = Matcher([b"one", b"two"], is_kept=True).hits(b"two one")
+        assert [divmod(hit, MOST_EXPRESSIONS) for hit in hits] == [(3, 1), (7, 0)]
     assert len(stored_files(home)) == 1

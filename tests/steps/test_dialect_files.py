@@ -7,7 +7,7 @@ from viewer.datafile import load_table
 from viewer.folders import resource_folder
 from viewer.steps import UnknownFormatError, load_dialects
 from viewer.steps.dialect import read_dialect
-from viewer.text.matcher import Matcher
+from viewer.text.matcher import MOST_EXPRESSIONS, Matcher
 from viewer.text.prefixes import body
 
 SHIPPED = sorted((resource_folder() / "dialects").glob("*.toml"))
@@ -32,7 +32,9 @@ def all_triggers():
     """Tried all together, as in a scan: Vectorscan can lose matches of expressions that share a repeat."""
     triggers = sorted({each for path in SHIPPED for marker in markers_of(path) for each in marker.triggers})
     matcher = Matcher([each.expression for each in triggers])
-    return lambda text: {triggers[number] for _, number in matcher.hits(f"{'.' * 99}\n{text}\n{'.' * 99}".encode())}
+    return lambda text: {
+        triggers[hit % MOST_EXPRESSIONS] for hit in matcher.hits(f"{'.' * 99}\n{text}\n{'.' * 99}".encode())
+    }
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from viewer.index.block import Block, Candidate
 from viewer.text.escapes import PRINTABLE_ESCAPES
-from viewer.text.matcher import Matcher, literal
+from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
 
-# The end of each match and the number of its stem, in turn. Packed, as several blocks wait and every line may be a hit.
+# As `Matcher.hits` gives them, with the numbers of stems. Packed, as several blocks wait and every line may be a hit.
 Hits = Sequence[int]
 
 
@@ -65,11 +65,11 @@ class Triggers:
         self._matcher = Matcher(expressions, is_kept=len(expressions) >= _WORTH_KEEPING)
 
     def hits(self, text: bytes) -> Hits:
-        return array("i", chain.from_iterable(sorted(self._matcher.hits(text))))
+        return array("q", self._matcher.hits(text))
 
     def has_printable_escape(self, hits: Hits) -> bool:
         """A pass of its own would add a tenth to the scan; here it costs nothing."""
-        return self._escape_stem in hits[1::2]
+        return self._escape_stem in [hit % MOST_EXPRESSIONS for hit in hits]
 
     def candidates(self, block: Block, hits: Hits) -> list[list[Candidate]]:
         """For each analysis, its candidates in order."""
@@ -105,13 +105,13 @@ def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
 def _lines_hit(plain: bytes, hits: Hits) -> Iterator[tuple[int, int, set[int]]]:
     """The start, the end and the stems of each line. A match belongs to the line of its last byte."""
     start, end, stems = 0, -1, set[int]()
-    for after, stem in zip(hits[::2], hits[1::2], strict=True):
-        if after - 1 > end:
+    for hit in hits:
+        if (last := hit // MOST_EXPRESSIONS - 1) > end:
             if stems:
                 yield start, end, stems
-            start, end, stems = plain.rfind(b"\n", 0, after - 1) + 1, plain.find(b"\n", after - 1), set()
+            start, end, stems = plain.rfind(b"\n", 0, last) + 1, plain.find(b"\n", last), set()
             end = len(plain) if end < 0 else end
-        stems.add(stem)
+        stems.add(hit % MOST_EXPRESSIONS)
     if stems:
         yield start, end, stems
 

@@ -9,6 +9,8 @@ import hyperscan
 from viewer.cache import cached
 from viewer.errors import SteplogError
 
+MOST_EXPRESSIONS = 1 << 24
+
 
 class ExpressionError(SteplogError):
     """Hyperscan cannot compile an expression."""
@@ -27,12 +29,16 @@ class Matcher:
         self._database = (_kept_database if is_kept else _compile)(expressions)
         self._threads = threading.local()
 
-    def hits(self, data: bytes) -> list[tuple[int, int]]:
-        """The end of every match, with the number of its expression. Each costs a Python call: keep them rare."""
-        found: list[tuple[int, int]] = []
-        self._database.scan(
-            data, lambda number, _start, end, _flags, _context: found.append((end, number)), scratch=self._scratch()
-        )
+    def hits(self, data: bytes) -> list[int]:
+        """Every match in order, as its end times `MOST_EXPRESSIONS` plus the number of its expression: a third of the
+        memory of pairs. Each costs a Python call, so keep them rare."""
+        found: list[int] = []
+
+        def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            found.append(end * MOST_EXPRESSIONS + number)
+
+        self._database.scan(data, note, scratch=self._scratch())
+        found.sort()
         return found
 
     def ends(self, data: bytes, most: int) -> list[int] | None:
