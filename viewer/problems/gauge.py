@@ -68,14 +68,14 @@ class Gauge:
                 has_ended = False
             elif indent is None or not (body.startswith(deeper) or _indent(body) > indent):
                 has_ended = bool(ends and ends(body))
-                # Giving up at the rule's next match keeps a log that never supplies the awaited line linear.
-                is_waiting = not is_selective and (ends or (states and not stated))
-                if not has_ended and (is_boundary(body) or (is_waiting and self.search(body))):
-                    break
                 if is_selective and not has_ended and not (continues and continues(body)):
                     if not _UNDERLINE.match(next(following, "")):  # quoted source code belongs, whatever it says
                         break
                     distance += 1
+                # Giving up at the rule's next match keeps a log that never supplies the awaited line linear.
+                is_waiting = not is_selective and (ends or (states and not stated))
+                if not has_ended and (is_boundary(body) or (is_waiting and self.search(body))):
+                    break
             last = distance
             if (has_ended and rule.stated is Stated.LAST) or (states and not stated and states(body)):
                 stated = distance
