@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from viewer.index.neighbours import raw_lines_before, raw_lines_from
-from viewer.index.newlines import NewlineRanks, Positions, line_bounds
+from viewer.index.newlines import NewlineCounter, Positions, line_bounds
 from viewer.source import Source
 from viewer.text.escapes import strip_escapes, survey
 from viewer.text.prefixes import bodies
@@ -46,15 +46,21 @@ class Block:
         self.is_ascii, looks_clean = survey(raw)
         self.is_clean = looks_clean and not has_escape
         self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
-        ranks = NewlineRanks(self.plain)
-        self.row_at = ranks.line_at
-        self.line_count = ranks.newlines + (not raw.endswith(b"\n"))
+        self.row_at = NewlineCounter(self.plain).before
         self.first_line: int | None = None  # known once every block before it has been taken
         self.reach = Reach()
         self._source = source
         self._giant_bytes = giant_bytes
+        self._line_count: int | None = None
         self._bounds: Positions | None = None
         self._raw_bounds: Positions | None = None
+
+    @property
+    def line_count(self) -> int:
+        """Put off, since finding the rows of the candidates does most of the counting."""
+        if self._line_count is None:
+            self._line_count = self.row_at(len(self.plain)) + (not self.raw.endswith(b"\n"))
+        return self._line_count
 
     @property
     def bounds(self) -> Positions:

@@ -1,14 +1,14 @@
-"""Find and count line ends with NumPy, which releases the GIL."""
+"""Find line ends with NumPy, and count them with StringZilla, which is several times as fast as `bytes.count`."""
 
 import threading
 
 import numpy as np
+import stringzilla
 from numpy.typing import NDArray
 
 Positions = NDArray[np.int64]
 
 _SCRATCH_BYTES = 2 << 20
-_STRETCH_BYTES = 1024
 _threads = threading.local()
 
 
@@ -33,22 +33,16 @@ def line_bounds(text: bytes) -> Positions:
     return bounds
 
 
-class NewlineRanks:
-    """Turns positions into line numbers, at a fifth of the cost of listing where every line starts."""
+class NewlineCounter:
+    """Turns positions into line numbers. Asked in rising order, it passes over the text only once."""
 
     def __init__(self, text: bytes) -> None:
         self._text = text
-        whole = len(text) - len(text) % _STRETCH_BYTES
-        # Added up eight at a time, as the bytes of a word. No byte can overflow within a stretch.
-        words = _is_newline(text)[:whole].view(np.uint64).reshape(-1, _STRETCH_BYTES // 8)
-        self._counts = np.einsum("ij->i", words).view(np.uint8)
-        self._before: NDArray[np.int32] | None = None
-        self.newlines = int(self._counts.sum(dtype=np.uint32)) + text.count(b"\n", whole)
+        self._position = self._count = 0
 
-    def line_at(self, position: int) -> int:
-        """How many line ends come before a position."""
-        if self._before is None:
-            self._before = self._counts.cumsum(dtype=np.int32)
-        stretch = position // _STRETCH_BYTES
-        before = self._before.item(stretch * 8 - 1) if stretch else 0
-        return before + self._text.count(b"\n", stretch * _STRETCH_BYTES, position)
+    def before(self, position: int) -> int:
+        if position < self._position:
+            self._position = self._count = 0
+        self._count += stringzilla.count(self._text, b"\n", self._position, position)
+        self._position = position
+        return self._count

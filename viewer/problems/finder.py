@@ -1,5 +1,7 @@
 """Ride along with the scanning pass and collect its problems."""
 
+from array import array
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -81,8 +83,10 @@ class ProblemFinder:
         candidates = prepared.candidates if prepared else candidates
         claimed_before = _LONG_AGO if block.first_line is None else self._claimed_until - block.first_line
         claims = self._reader.read(block, candidates, claimed_before)
-        rows = np.array(claims.rows, np.int64).reshape(-1, COLUMNS)
-        rows = merge_rows(prepared, rows, claimed_before) if prepared else rows
+        if not prepared:
+            packed = array("i", chain.from_iterable(claims.rows)).tobytes()
+            return _Findings(packed, len(candidates), claims.first, claims.last)
+        rows = merge_rows(prepared, np.array(claims.rows, np.int64).reshape(-1, COLUMNS), claimed_before)
         first = min([claims.first, *rows[:1, FIRST_LINE].tolist()])
         return _Findings(rows.astype(np.int32).tobytes(), len(candidates), first, claims.last)
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import stringzilla
 
 from viewer.text.matcher import Matcher, literal
 from viewer.text.sequences import BOM, ESCAPE, REDRAW
@@ -11,6 +12,7 @@ from viewer.text.sequences import BOM, ESCAPE, REDRAW
 PRINTABLE_ESCAPES = (b"[8mha:", b"^[[")
 
 _CONTROLS = b"\x1b\r\x08"
+_BEYOND_ASCII = bytes(range(0x80, 0x100))
 _SPELLED_SIGNS = (BOM, *PRINTABLE_ESCAPES)
 _SIGNS = (*(bytes([control]) for control in _CONTROLS), *_SPELLED_SIGNS)
 _SMALL_BYTES = 4096  # below this, `re` beats the set-up cost of NumPy and Hyperscan
@@ -24,12 +26,12 @@ def needs_cleaning(raw: bytes) -> bool:
 
 
 def survey(raw: bytes) -> tuple[bool, bool]:
-    """Whether it is ASCII, and whether it needs no cleaning. Twice as fast as `needs_cleaning`, but blind to
+    """Whether it is ASCII, and whether it needs no cleaning. Four times as fast as `needs_cleaning`, but blind to
     `PRINTABLE_ESCAPES`, which the caller must look for."""
-    lowest = int(np.frombuffer(raw, np.int8).min(initial=0x7F))  # negative beyond ASCII
-    if lowest < 0:
-        return False, not needs_cleaning(raw)
-    return True, not any(control >= lowest and control in raw for control in _CONTROLS)
+    if stringzilla.find_first_of(raw, _CONTROLS + _BEYOND_ASCII) < 0:
+        return True, True
+    is_ascii = stringzilla.find_first_of(raw, _BEYOND_ASCII) < 0
+    return is_ascii, not (is_ascii or needs_cleaning(raw))
 
 
 def strip_escapes(raw: bytes) -> bytes:
