@@ -1,19 +1,22 @@
 """Ride along with the scanning pass and collect its problems."""
 
+from __future__ import annotations
+
 from array import array
 from itertools import chain
-from typing import NamedTuple, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from viewer.index import Block, Candidate, Lines, Trigger
+from viewer.late_numpy import np
 from viewer.problems.dense import SortedBlock, merge_rows, sort_block
 from viewer.problems.pages import COLUMNS, FIRST_LINE, SEVERITY, PageStore, Rows
 from viewer.problems.problems import Kind, Problems
 from viewer.problems.reading import Reader
 from viewer.problems.records import Records, detect_records
 from viewer.problems.rule import Rules
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 # A minute or so of Python. A server's one-line records need none, and do not count.
 MAX_EXAMINED_LINES = 2_000_000

@@ -1,17 +1,20 @@
 """Problems packed a page to a block, so that memory stays flat however many there are."""
 
+from __future__ import annotations
+
 from array import array
 from functools import lru_cache
-from typing import Final, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from viewer.index import Lines, Shelf
+from viewer.late_numpy import np
 from viewer.problems.problem import Severity, statement
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 # A row for each problem, in order.
-Rows = NDArray[np.int64]
+Rows: TypeAlias = "NDArray[np.int64]"
 LINE: Final = 0
 FIRST_LINE: Final = 1
 END_LINE: Final = 2
@@ -19,7 +22,6 @@ SEVERITY: Final = 3
 RULE: Final = 4
 COLUMNS = 5
 NO_RULE = -1  # a server's record
-NO_ROWS: Rows = np.empty((0, COLUMNS), np.int64)
 
 _CACHED_PAGES = 16
 _CACHED_STATEMENTS = 1000

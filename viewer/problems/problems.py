@@ -1,18 +1,19 @@
 """Look up the problems of a log, as it stood at one moment."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from viewer.index import Lines
+from viewer.late_numpy import np
 from viewer.problems.pages import (
+    COLUMNS,
     END_LINE,
     FIRST_LINE,
     LINE,
-    NO_ROWS,
     NO_RULE,
     RULE,
     SEVERITY,
@@ -23,6 +24,9 @@ from viewer.problems.pages import (
 )
 from viewer.problems.problem import Problem, Severity
 from viewer.problems.rule import Rule, Rules
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _EXACT_DENSITY_PAGES = 256
 _EXACT_DENSITY_PROBLEMS = 50_000
@@ -97,7 +101,7 @@ class Problems:
 
     def ranges(self, start: int, stop: int) -> Rows:
         """Like `between`, as rows of (line, first_line, end_line, severity), with no text read."""
-        return np.concatenate([NO_ROWS, *self._touching(start, stop, None)])[:, :RULE]
+        return np.concatenate([np.empty((0, COLUMNS), np.int64), *self._touching(start, stop, None)])[:, :RULE]
 
     def rule_of(self, problem: Problem) -> Rule | None:
         """The rule that found it; None for a server's record."""

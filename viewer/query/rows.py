@@ -4,14 +4,14 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import chain
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from viewer.index.newlines import Positions
 
 Range = tuple[int, int]  # the first and the last line, both included
-Ranges = Iterable[Range] | Positions  # an array, with a range to a row, is far quicker for thousands
+Ranges: TypeAlias = "Iterable[Range] | Positions"  # an array, with a range to a row, is far quicker for thousands
 
 
 class Rows(Protocol):

@@ -1,19 +1,22 @@
 """The steps of a log at one moment."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, overload
 
-import numpy as np
-from numpy.typing import NDArray
-
+from viewer.late_numpy import np
 from viewer.steps.step import Status, Step
 from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body_start
 
-_Numbers = NDArray[np.int64]
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_Numbers: TypeAlias = "NDArray[np.int64]"
 _DAY = 86400
 _ENDLESS = 1 << 60
 _OVERLAP_REACH = 64
