@@ -9,9 +9,8 @@ from viewer.steps.builder import StepBuilder
 from viewer.steps.catalog import PLAIN, Dialects
 from viewer.steps.dialect import Dialect
 from viewer.steps.sighting import Sighted, Sighting
-from viewer.steps.spotter import STAMP_LINES, Spotter, first_time
+from viewer.steps.spotter import STAMP_LINES, Spotter, first_time, times_in
 from viewer.steps.tree import Job, StepTree
-from viewer.text.timestamps import stamp_seconds
 
 MAX_STEPS = 120_000  # with more, the window would pass 200 MB
 MAX_MARKER_LINES = 1_000_000
@@ -130,7 +129,7 @@ class StepFinder:
         """The first marker that applies is the only one, unless it says `also`."""
         for number, row, end_row, time, said in sightings:
             marker = self._markers[number]
-            if (marker.inside or marker.unless_inside) and not self._builder.admits(marker):
+            if not self._builder.admits(marker):
                 continue
             seen = Sighting(marker, first_line + row, first_line + end_row, time, said)
             if self._builder.apply(seen) and not marker.also:
@@ -140,5 +139,5 @@ class StepFinder:
 def _start_time(sample: list[str]) -> float:
     """NaN in a log that is not stamped throughout, where a time at the start of a line is some tool's own."""
     enough = int(_STAMPED_SHARE * len(sample)) + 1
-    times = list(islice((seconds for seconds in map(stamp_seconds, sample) if seconds is not None), enough))
+    times = list(islice(times_in(sample), enough))
     return times[0] if len(times) == enough else math.nan

@@ -1,7 +1,7 @@
 """Find every marker that a candidate line may be. Which of them applies is decided later, in order."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
 
@@ -54,8 +54,12 @@ class Spotter:
         return first_time(islice(neighbours, STAMP_LINES))
 
 
+def times_in(texts: Iterable[str]) -> Iterator[float]:
+    return (seconds for seconds in map(stamp_seconds, texts) if seconds is not None)
+
+
 def first_time(texts: Iterable[str]) -> float:
-    return next((seconds for seconds in map(stamp_seconds, texts) if seconds is not None), math.nan)
+    return next(times_in(texts), math.nan)
 
 
 def _sight_frame(frame: Frame, lookouts: list[Lookout]) -> list[Sighted]:

@@ -65,15 +65,15 @@ class Stamp(NamedTuple):
 
 def stamp_seconds(text: str) -> float | None:
     """The `seconds` of `find_stamp`, several times as fast for the stamp of GitHub and Azure."""
-    if (match := _RUNNER_STAMP.match(text)) and (on_the_minute := _start_of_minute(match[1])) is not None:
-        return on_the_minute + float(match[2])
+    if runner := _runner_stamp(text):
+        return runner[1]
     stamp = find_stamp(text)
     return stamp.seconds if stamp else None
 
 
 def find_stamp(text: str) -> Stamp | None:
-    if (match := _RUNNER_STAMP.match(text)) and (on_the_minute := _start_of_minute(match[1])) is not None:
-        return Stamp(0, match.end(), on_the_minute + float(match[2]), True)
+    if runner := _runner_stamp(text):
+        return Stamp(0, *runner, is_dated=True)
     match = compiled(_PLAIN).match(text, 0, STAMP_REACH) or compiled(_KEYED).match(text, 0, STAMP_REACH)
     if not match:
         return None
@@ -100,6 +100,13 @@ def zone_seconds(zone: str) -> int:
     if zone in ("Z", "UTC"):
         return 0
     return int(f"{zone[0]}1") * (int(zone[1:3]) * 3600 + int(zone[3:] or 0) * 60)
+
+
+def _runner_stamp(text: str) -> tuple[int, float] | None:
+    """Its end, and its seconds."""
+    if (match := _RUNNER_STAMP.match(text)) and (on_the_minute := _start_of_minute(match[1])) is not None:
+        return match.end(), on_the_minute + float(match[2])
+    return None
 
 
 @lru_cache(maxsize=1)
