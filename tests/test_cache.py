@@ -1,4 +1,4 @@
-from viewer.cache import cached
+from viewer.support.cache import cached
 from viewer.text.matcher import MOST_EXPRESSIONS, Matcher
 
 

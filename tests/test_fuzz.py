@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from viewer.datafile import load_table
-from viewer.folders import resource_folder
 from viewer.log import Log
 from viewer.problems import load_rules
 from viewer.source import SourceOptions, source_from_bytes
 from viewer.steps import load_dialects
+from viewer.support.datafile import load_table
+from viewer.support.folders import resource_folder
 from viewer.text.timestamps import find_stamp
 
 EXAMPLES = [

@@ -2,10 +2,10 @@ import re
 import subprocess
 import sys
 
-from viewer.folders import resource_folder
 from viewer.log import Log
 from viewer.problems import finder
 from viewer.steps import finder as step_finder
+from viewer.support.folders import resource_folder
 
 ROOT = resource_folder().parent
 

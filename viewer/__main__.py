@@ -4,9 +4,9 @@ import sys
 from collections.abc import Sequence
 
 from viewer.cli.console import ExitStatus, complain, silence_closed_pipe
-from viewer.cli.options import parse_options
 from viewer.errors import SteplogError
-from viewer.tuning import quick_imports, tune_process
+from viewer.options import parse_options
+from viewer.support.tuning import quick_imports, tune_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
+from viewer.diagnosis import Diagnosis, diagnose, has_job_ended
+from viewer.diagnosis.report import markdown_report
 from viewer.index import Lines, Scanner
-from viewer.problems import Diagnosis, ProblemFinder, Problems, Rules, diagnose, has_job_ended, load_rules
-from viewer.problems.report import markdown_report
+from viewer.problems import ProblemFinder, Problems, Rules, load_rules
 from viewer.source import Notice, Source, SourceInfo, SourceOptions, open_source
 from viewer.steps import Dialects, StepFinder, StepTree, load_dialects
 

@@ -10,7 +10,7 @@ from tests.benchmarks import engine, window
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import UnavailableError
 from tests.benchmarks.timing import steplog
-from viewer.tuning import tune_process
+from viewer.support.tuning import tune_process
 
 _ENGINE_PARTS = (engine.summary, engine.lnav, engine.search, engine.gzip, engine.scaling)
 _WINDOW_PARTS = (window.start, window.frames, window.memory, window.worst, window.follow)

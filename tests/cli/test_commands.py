@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from viewer.__main__ import main
-from viewer.cli.options import Target, parse_options
-from viewer.folders import resource_folder
+from viewer.options import Target, parse_options
+from viewer.support.folders import resource_folder
 
 DEMO = str(resource_folder() / "demo" / "failed-build.log")
 STEPLOG = [sys.executable, "-m", "viewer"]

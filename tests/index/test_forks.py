@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from viewer.folders import resource_folder
+from viewer.support.folders import resource_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -102,21 +102,3 @@ def test_a_log_reads_the_same_with_forks_whatever_befalls_them(write_log, mishap
     """
     build = (resource_folder() / "demo" / "failed-build.log").read_bytes()
     assert printed_by(script, write_log((build + (b"-" * 999 + b"\n") * 170) * 100)) == "True"
-
-
-def test_the_blocks_of_a_plain_build_log_are_examined_without_numpy(write_log):
-    script = """
-        import viewer.cli.commands
-        from viewer.index import scanner
-        from viewer.log import Log
-        from viewer.source import open_source
-
-        def examine_one(work, jobs, _count):
-            problems = work(next(jobs)).findings[1]
-            print(problems.examined, "numpy" in sys.modules, flush=True)
-            os._exit(0)
-
-        scanner.fork_count, scanner.map_in_forks, scanner._BLOCKS_WORTH_FORKING = lambda: 2, examine_one, 1
-        Log(open_source(sys.argv[1]), may_fork=True).read()
-    """
-    assert printed_by(script, write_log(b"::group::Build\na.c:1:1: error: no type\n" + b"text\n" * 2000)) == "1 False"

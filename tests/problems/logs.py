@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from tests.growing import scan_in_pieces
+from viewer.diagnosis import diagnose
 from viewer.index import Limits, Lines
-from viewer.problems import ProblemFinder, Problems, diagnose, load_rules
+from viewer.problems import ProblemFinder, Problems, load_rules
 from viewer.steps import StepFinder, StepTree, load_dialects
 
 RULES = load_rules()._replace(faults=())

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.problems.logs import read
+from viewer.diagnosis.report import markdown_report
 from viewer.log import Log
 from viewer.problems import Severity, Verdict
-from viewer.problems.report import markdown_report
 
 END = "Cleaning up orphan processes"
 EXIT = "##[error]Process completed with exit code 2."

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from tests.problems.logs import RULES, read
-from viewer.problems.loading import shipped_files
+from viewer.formats.rules import shipped_files
 from viewer.problems.records import HARMLESS, Records
 
 BUILD_RULES = RULES._replace(layouts=())

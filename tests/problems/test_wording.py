@@ -1,6 +1,6 @@
 import pytest
 
-from viewer.problems.wording import Wording, is_aside, wording_of
+from viewer.diagnosis.wording import Wording, is_aside, wording_of
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tests.growing import TINY, GrowingSource, scan_in_pieces
 from tests.query.rows_contract import assert_shows
 from tests.query.searching import grep, search, shown
+from viewer.formats.rules import Severity
 from viewer.index import Limits, Scanner
-from viewer.problems.problem import Severity
 from viewer.query import Filter, Pattern, Search, count_matches
 
 SETTLING = TINY._replace(head_bytes=8)

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from tests.steps.trees import outline, tree_of
-from viewer.datafile import load_table
-from viewer.folders import resource_folder
+from viewer.formats.dialects import read_dialect
 from viewer.steps import UnknownFormatError, load_dialects
-from viewer.steps.dialect import read_dialect
+from viewer.support.datafile import load_table
+from viewer.support.folders import resource_folder
 from viewer.text.matcher import MOST_EXPRESSIONS, Matcher
 from viewer.text.prefixes import body
 

@@ -1,10 +1,10 @@
 """Run an output option over each file, and work out the exit status."""
 
-from viewer.cli.checking import check_options
 from viewer.cli.console import ExitStatus, complain, write_lines
 from viewer.cli.inputs import Notices, open_log
 from viewer.cli.listings import list_problems, list_steps, list_summary
-from viewer.cli.options import Options
+from viewer.engine_options import check_options
+from viewer.options import Options
 from viewer.source import BinaryFileError, SourceError
 
 _LISTINGS = {"steps": list_steps, "problems": list_problems, "summary": list_summary}

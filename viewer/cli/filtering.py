@@ -1,28 +1,11 @@
-"""Turn the filter options into a filter."""
+"""The filter of the command line, kept up with a log."""
 
 from dataclasses import replace
 
-from viewer.cli.options import Options
+from viewer.engine_options import make_filter
 from viewer.log import Snapshot
-from viewer.problems import Severity
-from viewer.query import Filter, Matches, Pattern, Search
-
-
-def make_filter(options: Options) -> Filter:
-    """All but `--step`, whose lines only the log can tell."""
-
-    def pattern(text: str) -> Pattern:
-        return Pattern(text, not options.fixed, options.ignore_case, options.whole_word)
-
-    return Filter(
-        include=tuple(map(pattern, options.grep)),
-        exclude=tuple(map(pattern, options.exclude)),
-        match_all=options.all_match,
-        level=Severity[options.level.upper()] if options.level else None,
-        since=options.since,
-        until=options.until,
-        context=options.context,
-    )
+from viewer.options import Options
+from viewer.query import Matches, Search
 
 
 class Filtering:

@@ -3,18 +3,15 @@
 from collections.abc import Iterable
 
 from viewer.cli.console import complain
-from viewer.cli.options import Options
+from viewer.engine_options import source_options
 from viewer.index import Lines
 from viewer.log import Log
-from viewer.shared_files import STANDARD_INPUT
-from viewer.source import Notice, SourceOptions, open_source
+from viewer.options import Options
+from viewer.source import Notice, open_source
+from viewer.support.shared_files import STANDARD_INPUT
 from viewer.text.timestamps import find_stamp
 
 _SAMPLE_LINES = 200
-
-
-def source_options(options: Options) -> SourceOptions:
-    return SourceOptions(options.encoding, options.as_stored, options.binary, options.member)
 
 
 def open_log(path: str, options: Options, lines_only: bool = False) -> Log:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from viewer.cli.console import write, write_lines
-from viewer.cli.options import Options
 from viewer.cli.records import problem_record, step_record, summary_record
 from viewer.log import Snapshot
+from viewer.options import Options
 from viewer.problems import Problem
 from viewer.steps import Status
 from viewer.text.units import count_of, format_duration

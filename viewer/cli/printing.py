@@ -7,13 +7,14 @@ import threading
 import time
 
 from viewer.cli.console import write
-from viewer.cli.filtering import Filtering, make_filter
-from viewer.cli.inputs import Notices, open_log, source_options
-from viewer.cli.options import Options
+from viewer.cli.filtering import Filtering
+from viewer.cli.inputs import Notices, open_log
+from viewer.engine_options import make_filter, source_options
 from viewer.log import Snapshot
+from viewer.options import Options
 from viewer.query import AllRows, Rows, count_matches, visible_chunks
-from viewer.shared_files import STANDARD_INPUT
 from viewer.source import open_source
+from viewer.support.shared_files import STANDARD_INPUT
 
 _SCAN_SECONDS = 0.05
 _POLL_SECONDS = 0.25

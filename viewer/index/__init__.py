@@ -4,8 +4,9 @@ from viewer.index.analysis import Analysis
 from viewer.index.block import Block, Candidate
 from viewer.index.lines import Lines
 from viewer.index.scanner import Scanner
-from viewer.index.shelf import Shelf
 from viewer.index.spans import Limits, Span
-from viewer.index.triggers import Owners, Trigger
+from viewer.index.spill_list import SpillList
+from viewer.index.triggers import Owners
+from viewer.text.matcher import Trigger
 
-__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Owners", "Scanner", "Shelf", "Span", "Trigger"]
+__all__ = ["Analysis", "Block", "Candidate", "Limits", "Lines", "Owners", "Scanner", "Span", "SpillList", "Trigger"]

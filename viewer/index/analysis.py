@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from viewer.index.block import Block, Candidate
-from viewer.index.triggers import Trigger
+from viewer.text.matcher import Trigger
 
 
 class Analysis(Protocol):

@@ -1,18 +1,12 @@
 """Find line ends with NumPy, and count them with StringZilla, which is several times as fast as `bytes.count`."""
 
-from __future__ import annotations
-
 import threading
-from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
 import stringzilla
+from numpy.typing import NDArray
 
-from viewer.late_numpy import np
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-Positions: TypeAlias = "NDArray[np.int64]"
+Positions = NDArray[np.int64]
 
 _SCRATCH_BYTES = 2 << 20
 _threads = threading.local()

@@ -4,27 +4,15 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain
-from typing import NamedTuple
 
 from viewer.index.block import Block, Candidate
 from viewer.text.escapes import PRINTABLE_ESCAPES
-from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, literal
+from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, Trigger, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
 
 # As `Matcher.hits` gives them, with the numbers of stems. Packed, as several blocks wait and every line may be a hit.
 Hits = Sequence[int]
-
-
-class Trigger(NamedTuple):
-    """What a line must hold to be worth a look: best a long literal, or else a Hyperscan expression."""
-
-    text: str
-    is_expression: bool = False
-
-    @property
-    def expression(self) -> bytes:
-        return self.text.encode() if self.is_expression else literal(self.text.encode())
 
 
 class Owners:

@@ -1,18 +1,15 @@
 """Sort the lines of a server log's block, so that Python looks only at the few that need it."""
 
-from __future__ import annotations
-
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from viewer.index import Block, Candidate, Trigger
 from viewer.index.triggers import compile_triggers
-from viewer.late_numpy import np
 from viewer.problems.pages import COLUMNS, END_LINE, FIRST_LINE, LINE, NO_RULE, RULE, SEVERITY, Rows
 from viewer.problems.records import HARMLESS, UNREAD, Records
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 
 class SortedBlock(NamedTuple):

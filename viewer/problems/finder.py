@@ -1,22 +1,19 @@
 """Ride along with the scanning pass and collect its problems."""
 
-from __future__ import annotations
-
 from array import array
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.formats.rules import Rules
 from viewer.index import Block, Candidate, Lines, Trigger
-from viewer.late_numpy import np
 from viewer.problems.dense import SortedBlock, merge_rows, sort_block
 from viewer.problems.pages import COLUMNS, FIRST_LINE, SEVERITY, PageStore, Rows
-from viewer.problems.problems import Kind, Problems
+from viewer.problems.problems import LogType, Problems
 from viewer.problems.reading import Reader
 from viewer.problems.records import Records, detect_records
-from viewer.problems.rule import Rules
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 # A minute or so of Python. A server's one-line records need none, and do not count.
 MAX_EXAMINED_LINES = 2_000_000
@@ -61,7 +58,9 @@ class ProblemFinder:
     def _start(self, records: Records | None, is_muted: bool) -> None:
         self._records = records
         is_hosted = not is_muted and self._steps.host is not None
-        self._kind = Kind.QUOTED if is_muted else Kind.SERVER if records else Kind.JOB if is_hosted else Kind.TOOL
+        self._kind = (
+            LogType.QUOTED if is_muted else LogType.SERVER if records else LogType.JOB if is_hosted else LogType.TOOL
+        )
         self._reader = Reader(self._rules._replace(rules=()) if is_muted else self._rules, records)
         self._store = PageStore()
         self._tail: list[Rows] = []

@@ -1,20 +1,18 @@
 """Problems packed a page to a block, so that memory stays flat however many there are."""
 
-from __future__ import annotations
-
 from array import array
 from functools import lru_cache
-from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple
 
-from viewer.index import Lines, Shelf
-from viewer.late_numpy import np
-from viewer.problems.problem import Severity, statement
+import numpy as np
+from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from viewer.formats.rules import Severity
+from viewer.index import Lines, SpillList
+from viewer.problems.problem import statement
 
 # A row for each problem, in order.
-Rows: TypeAlias = "NDArray[np.int64]"
+Rows = NDArray[np.int64]
 LINE: Final = 0
 FIRST_LINE: Final = 1
 END_LINE: Final = 2
@@ -40,7 +38,7 @@ class PageStore:
     """Settled pages. It only grows, so a reader that remembers its length needs no lock."""
 
     def __init__(self) -> None:
-        shelf = self._shelf = Shelf()
+        shelf = self._shelf = SpillList()
         headings = self._headings = array("q")
 
         @lru_cache(_CACHED_PAGES)

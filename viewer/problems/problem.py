@@ -1,16 +1,11 @@
 """One error or warning, with all the lines that belong to it."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
+from viewer.formats.rules import Severity
 from viewer.text.prefixes import body
 
 _LONGEST_TEXT = 500
-
-
-class Severity(IntEnum):
-    WARNING = 1
-    ERROR = 2
 
 
 class Problem(NamedTuple):

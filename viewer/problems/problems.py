@@ -1,14 +1,14 @@
 """Look up the problems of a log, as it stood at one moment."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.formats.rules import Rule, Rules, Severity
 from viewer.index import Lines
-from viewer.late_numpy import np
 from viewer.problems.pages import (
     COLUMNS,
     END_LINE,
@@ -22,17 +22,13 @@ from viewer.problems.pages import (
     Rows,
     heading_of,
 )
-from viewer.problems.problem import Problem, Severity
-from viewer.problems.rule import Rule, Rules
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from viewer.problems.problem import Problem
 
 _EXACT_DENSITY_PAGES = 256
 _EXACT_DENSITY_PROBLEMS = 50_000
 
 
-class Kind(Enum):
+class LogType(Enum):
     """Who wrote a log."""
 
     JOB = auto()  # a CI service, which closes it with a line of its own
@@ -53,13 +49,13 @@ class Problems:
         rules: Rules,
         store: PageStore,
         tail: tuple[Rows, ...],
-        kind: Kind,
+        kind: LogType,
         limits_met: tuple[str, ...] = (),
     ) -> None:
         self.limits_met = limits_met
         self.rules = rules
         self.kind = kind
-        self.is_server_log = kind is Kind.SERVER
+        self.is_server_log = kind is LogType.SERVER
         self._lines = lines
         self._store = store
         self._settled = len(store)

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from itertools import groupby, takewhile
 
+from viewer.formats.rules import Rules, Stated
 from viewer.index import Block, Candidate, Owners, Trigger
-from viewer.problems.gauge import Gauge
 from viewer.problems.pages import END_LINE, FIRST_LINE, NO_RULE, SEVERITY
 from viewer.problems.records import HARMLESS, Records
-from viewer.problems.rule import Rules, Stated
+from viewer.problems.rule_matcher import RuleMatcher
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
 Row = tuple[int, int, int, int, int]  # with the columns of a page
 
 # A line that may start a problem. Either its body and its rules, of which the first matches, or a record's level.
-_Suspect = tuple[Candidate, str, list[Gauge], int | None]
+_Suspect = tuple[Candidate, str, list[RuleMatcher], int | None]
 
 
 class Claims:
@@ -36,12 +36,12 @@ class Reader:
     """Applies the rules to one log. A problem claims its lines, so that each is one stop."""
 
     def __init__(self, rules: Rules, records: Records | None) -> None:
-        self._gauge = cache(partial(Gauge, rules))
+        self._matcher = cache(partial(RuleMatcher, rules))
         self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
         self._records = records
         of_layout = map(Trigger, records.layout.triggers if records else ())
         self._owners = Owners((map(Trigger, rule.triggers) for rule in rules.rules), unowned=of_layout)
-        self._gauges_for = lru_cache(1024)(self._find_gauges)
+        self._matchers_for = lru_cache(1024)(self._find_matchers)
         self.triggers = self._owners.triggers
 
     def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> Claims:
@@ -65,37 +65,37 @@ class Reader:
                 if level != HARMLESS:
                     yield candidate, text, [], level
                 continue
-            line_body, gauges = body(text).rstrip(), self._gauges_for(candidate.triggers)
-            for gauge in gauges:
-                if gauge.search(line_body):
-                    yield candidate, line_body, gauges[gauges.index(gauge) :], None
+            line_body, matchers = body(text).rstrip(), self._matchers_for(candidate.triggers)
+            for matcher in matchers:
+                if matcher.search(line_body):
+                    yield candidate, line_body, matchers[matchers.index(matcher) :], None
                     break
 
     def _read_suspect(self, block: Block, suspect: _Suspect, claimed_until: int) -> Row | None:
-        candidate, line_body, gauges, level = suspect
+        candidate, line_body, matchers, level = suspect
         line = candidate.row
         if line <= claimed_until:
             return None
         if level is not None:
             return self._record(block, candidate, level)
-        for gauge in gauges:
-            rule = gauge.rule
-            if gauge is not gauges[0] and not gauge.search(line_body):
+        for matcher in matchers:
+            rule = matcher.rule
+            if matcher is not matchers[0] and not matcher.search(line_body):
                 continue
             if rule.unless and compiled(rule.unless).search(line_body):
                 continue
-            if rule.needs and not gauge.is_confirmed(self._below(block, candidate)):
+            if rule.needs and not matcher.is_confirmed(self._below(block, candidate)):
                 continue
-            extent = gauge.extent_below(line_body, self._below(block, candidate)) if gauge.looks_below else (0, 0)
+            extent = matcher.extent_below(line_body, self._below(block, candidate)) if matcher.looks_below else (0, 0)
             if extent is None:
                 continue
             first_line = line
             if rule.before:
                 above = map(body, self._outside_records(block.texts_before(candidate)))
-                first_line -= gauge.lines_before(above, room=line - claimed_until - 1)
+                first_line -= matcher.lines_before(above, room=line - claimed_until - 1)
             stated, last = extent
             stated_line = first_line if rule.stated is Stated.ABOVE else line + stated
-            return stated_line, first_line, line + last, rule.severity or HARMLESS, gauge.number
+            return stated_line, first_line, line + last, rule.severity or HARMLESS, matcher.number
         return None
 
     def _record(self, block: Block, candidate: Candidate, level: int) -> Row:
@@ -103,8 +103,8 @@ class Reader:
         end_line = max((line for line, text in texts if text.strip()), default=candidate.row)
         return candidate.row, candidate.row, end_line, level, NO_RULE
 
-    def _find_gauges(self, triggers: tuple[int, ...]) -> list[Gauge]:
-        return list(map(self._gauge, sorted(self._untriggered.union(self._owners.of(triggers)))))
+    def _find_matchers(self, triggers: tuple[int, ...]) -> list[RuleMatcher]:
+        return list(map(self._matcher, sorted(self._untriggered.union(self._owners.of(triggers)))))
 
     def _below(self, block: Block, candidate: Candidate) -> Iterator[str]:
         if self._records is None:
@@ -116,9 +116,9 @@ class Reader:
         return takewhile(lambda text: records.level(text) is None, texts) if records else texts
 
 
-def _header_rule(suspect: _Suspect) -> Gauge | None:
+def _header_rule(suspect: _Suspect) -> RuleMatcher | None:
     """The rule of a line that starts a header if it starts anything."""
-    _, line_body, gauges, _ = suspect
-    if not (gauges and gauges[0].is_header) or compiled(gauges[0].rule.ends).search(line_body):
+    _, line_body, matchers, _ = suspect
+    if not (matchers and matchers[0].is_header) or compiled(matchers[0].rule.ends).search(line_body):
         return None
-    return None if any(other.search(line_body) for other in gauges[1:]) else gauges[0]
+    return None if any(other.search(line_body) for other in matchers[1:]) else matchers[0]

@@ -1,21 +1,17 @@
 """Server logs: tell records from other lines, and read each record's level."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.formats.rules import Layout, Severity
 from viewer.index import Block
-from viewer.late_numpy import np
-from viewer.problems.problem import Severity
-from viewer.problems.rule import Layout
 from viewer.text.patterns import compiled
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 # A line's level is a `Severity`, or one of these.
 HARMLESS = 0

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from viewer.problems.problem import Problem, Severity
+from viewer.formats.rules import Severity
+from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
 
 MOST_PROBLEMS = 50_000

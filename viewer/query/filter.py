@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from viewer.problems.problem import Severity
+from viewer.formats.rules import Severity
 from viewer.query.patterns.compiled import Pattern
 from viewer.query.rows import Range
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.index import Shelf
+from viewer.index import SpillList
 from viewer.index.newlines import Positions
 from viewer.query.patterns.bits import Mask
 
@@ -65,7 +65,7 @@ class MatchStore:
 
     def __init__(self, context: int) -> None:
         self.context = context
-        self.bitmaps = Shelf(_MEMORY_BYTES)
+        self.bitmaps = SpillList(_MEMORY_BYTES)
         self._numbers = array("q")
         self.expand = lru_cache(_CACHED_BATCHES)(expand)
 

@@ -9,8 +9,8 @@ import functools
 import re
 from typing import NamedTuple
 
-from viewer.datafile import load_shipped
-from viewer.folders import resource_folder
+from viewer.support.datafile import load_shipped
+from viewer.support.folders import resource_folder
 
 _FEWEST_LINES = 5
 _LONGEST_MEAN_LINE = 2000  # bytes; with shapes rarer than this, the line is an honest one that quotes a few

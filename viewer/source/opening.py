@@ -6,13 +6,13 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
-from viewer.shared_files import STANDARD_INPUT, open_shared
 from viewer.source.base import Source, SourceError, SourceOptions
 from viewer.source.compression import SIGNATURE_SIZE, ZIP, detect_compression
 from viewer.source.following import Alarm, FollowedSource, checked_options
 from viewer.source.rotation import NameTracker
 from viewer.source.spool import private_file, write_all
 from viewer.source.stored import StoredFile
+from viewer.support.shared_files import STANDARD_INPUT, open_shared
 
 _DETECT = SourceOptions()
 

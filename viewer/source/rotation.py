@@ -5,9 +5,9 @@ import stat
 import time
 from pathlib import Path
 
-from viewer.shared_files import open_shared
 from viewer.source.base import Notice
 from viewer.source.stored import StoredFile
+from viewer.support.shared_files import open_shared
 
 # The name is missing for a moment in every rotation, which is not worth a notice.
 ABSENCE_GRACE_SECONDS = 1.0

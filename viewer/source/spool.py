@@ -2,9 +2,9 @@
 
 from typing import BinaryIO
 
-from viewer.folders import cache_folder
 from viewer.source.base import SourceError
 from viewer.source.positioned import PositionedFile
+from viewer.support.folders import cache_folder
 
 DISK_RESERVE = 512 << 20  # bytes that spooling leaves free for everything else on the disk
 DISK_CHECK_INTERVAL = 16 << 20  # bytes; also what a log may take on a disk that is below the reserve already

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from viewer.steps.dialect import Action, Marker
+from viewer.formats.dialects import Action, Marker, Status
 from viewer.steps.journal import Journal
 from viewer.steps.sighting import Sighting
 from viewer.steps.stack import NO_ROW, Entry, Stack
-from viewer.steps.step import Status
 from viewer.steps.table import END_LINE, FINISH, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
 
 MAX_DEPTH = 32

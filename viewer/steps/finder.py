@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable
 from itertools import islice
 
+from viewer.formats.dialects import PLAIN, Dialect, Dialects
 from viewer.index import Block, Candidate, Lines, Trigger
 from viewer.steps.builder import StepBuilder
-from viewer.steps.catalog import PLAIN, Dialects
-from viewer.steps.dialect import Dialect
 from viewer.steps.sighting import Sighted, Sighting
 from viewer.steps.spotter import STAMP_LINES, Spotter, first_time, times_in
 from viewer.steps.tree import Job, StepTree

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from string import Formatter
 
+from viewer.formats.dialects import Action, Marker, Status, read_status
 from viewer.index import Block, Candidate
-from viewer.steps.dialect import Action, Marker
-from viewer.steps.step import Status
-from viewer.steps.values import UNESCAPERS, read_duration, read_status, read_time
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 from viewer.text.units import shortened
+from viewer.text.values import UNESCAPERS, read_duration, read_time
 
 TITLE_LENGTH = 160
 _BLANKS_BEHIND = 3
@@ -46,7 +45,7 @@ class Sighting:
         self.title, self.key, self.flow, self.status, self.began, self.seconds = said
 
 
-class Lookout:
+class MarkerMatcher:
     """A marker, ready for use. `time_of` is asked where the marker itself tells no time."""
 
     def __init__(self, number: int, marker: Marker, time_of: Callable[[Frame, Action], float]) -> None:

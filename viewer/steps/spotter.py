@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import islice
 
+from viewer.formats.dialects import Action, Marker
 from viewer.index import Block, Candidate, Owners
-from viewer.steps.dialect import Action, Marker
-from viewer.steps.sighting import Frame, Lookout, Sighted
-from viewer.steps.values import read_time
+from viewer.steps.sighting import Frame, MarkerMatcher, Sighted
 from viewer.text.patterns import compiled
 from viewer.text.timestamps import stamp_seconds
+from viewer.text.values import read_time
 from viewer.text.visible import decode
 
 STAMP_LINES = 8  # how far to look for a time, from a line that has none
@@ -23,20 +23,20 @@ class Spotter:
         self._raw_time = raw_time
         self._is_stamped = is_stamped
         owners = Owners(marker.triggers for marker in markers)
-        lookout = cache(lambda number: Lookout(number, markers[number], self._time_of))
-        self._lookouts_for = lru_cache(256)(lambda triggers: list(map(lookout, owners.of(triggers))))
+        matcher = cache(lambda number: MarkerMatcher(number, markers[number], self._time_of))
+        self._matchers_for = lru_cache(256)(lambda triggers: list(map(matcher, owners.of(triggers))))
         self.triggers = owners.triggers
 
     def sight_line(self, block: Block, candidate: Candidate) -> list[list[Sighted]]:
         """For each CR frame that holds a marker, all that it may be."""
-        lookouts = self._lookouts_for(candidate.triggers)
+        matchers = self._matchers_for(candidate.triggers)
         frames = block.frames(candidate)
         if len(frames) > _MAX_FRAMES:
             del frames[_MAX_FRAMES // 2 : -_MAX_FRAMES // 2]
         found = []
         for place, text in enumerate(frames, 1):
             frame = Frame(block, candidate, text, frames[place : place + _LATER_FRAMES])
-            if sightings := _sight_frame(frame, lookouts):
+            if sightings := _sight_frame(frame, matchers):
                 found.append(sightings)
         return found
 
@@ -62,12 +62,12 @@ def first_time(texts: Iterable[str]) -> float:
     return next(times_in(texts), math.nan)
 
 
-def _sight_frame(frame: Frame, lookouts: list[Lookout]) -> list[Sighted]:
+def _sight_frame(frame: Frame, matchers: list[MarkerMatcher]) -> list[Sighted]:
     sightings = []
-    for lookout in lookouts:
-        match = lookout.search(frame.text if lookout.marker.whole_line else frame.body)
-        if match and (sighted := lookout.sight(match, frame)):
+    for matcher in matchers:
+        match = matcher.search(frame.text if matcher.marker.whole_line else frame.body)
+        if match and (sighted := matcher.sight(match, frame)):
             sightings.append(sighted)
-            if lookout.has_last_word:
+            if matcher.has_last_word:
                 break
     return sightings

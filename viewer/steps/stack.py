@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 
-from viewer.steps.dialect import Marker
+from viewer.formats.dialects import Marker
 from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, START, STOP, Outcome, StepTable
 
 NO_ROW = -1

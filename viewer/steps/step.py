@@ -1,15 +1,8 @@
 """One step of a build."""
 
-from enum import StrEnum
 from typing import NamedTuple
 
-
-class Status(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    RUNNING = "running"
-    SKIPPED = "skipped"
-    UNKNOWN = "unknown"
+from viewer.formats.dialects import Status
 
 
 class Step(NamedTuple):

@@ -1,17 +1,14 @@
 """Steps as rows of plain numbers, which can go back to their last commit."""
 
-from __future__ import annotations
-
 import math
 from array import array
 from enum import IntEnum
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
-from viewer.late_numpy import np
-from viewer.steps.dialect import Marker
+import numpy as np
+from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from viewer.formats.dialects import Marker
 
 OPEN = -1  # the end line and the stop of a step that has not ended
 
@@ -70,7 +67,7 @@ class StepTable:
             self._overwritten.setdefault(cell, self._cells[cell])
         self._cells[cell] = value
 
-    def copy(self) -> StepTable:
+    def copy(self) -> "StepTable":
         other = StepTable()
         other.titles, other.markers, other._cells = self.titles[:], self.markers[:], self._cells[:]
         return other

@@ -1,22 +1,20 @@
 """The steps of a log at one moment."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, overload
+from typing import NamedTuple, overload
 
-from viewer.late_numpy import np
-from viewer.steps.step import Status, Step
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.formats.dialects import Status
+from viewer.steps.step import Step
 from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body_start
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-_Numbers: TypeAlias = "NDArray[np.int64]"
+_Numbers = NDArray[np.int64]
 _DAY = 86400
 _ENDLESS = 1 << 60
 _OVERLAP_REACH = 64

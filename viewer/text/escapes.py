@@ -1,12 +1,10 @@
 """Take escape sequences out of raw bytes, leaving *plain* text: the same lines, with CR frames still in them."""
 
-from __future__ import annotations
-
 from functools import cache
 
+import numpy as np
 import stringzilla
 
-from viewer.late_numpy import np
 from viewer.text.matcher import Matcher, literal
 from viewer.text.sequences import BOM, ESCAPE, REDRAW
 

@@ -3,11 +3,12 @@
 import contextlib
 import threading
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import hyperscan
 
-from viewer.cache import cached
 from viewer.errors import SteplogError
+from viewer.support.cache import cached
 
 MOST_EXPRESSIONS = 1 << 24
 
@@ -19,6 +20,17 @@ class ExpressionError(SteplogError):
 def literal(text: bytes) -> bytes:
     """The expression that matches exactly `text`."""
     return f" {text.hex(' ')}".replace(" ", "\\x").encode()
+
+
+class Trigger(NamedTuple):
+    """What a line must hold to be worth a look: best a long literal, or else a Hyperscan expression."""
+
+    text: str
+    is_expression: bool = False
+
+    @property
+    def expression(self) -> bytes:
+        return self.text.encode() if self.is_expression else literal(self.text.encode())
 
 
 class Matcher:

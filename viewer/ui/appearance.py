@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
-from viewer.folders import resource_folder
+from viewer.support.folders import resource_folder
 from viewer.ui.theme import Theme, load_theme
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from viewer.cli.filtering import make_filter
-from viewer.cli.options import Options
+from viewer.engine_options import make_filter
+from viewer.options import Options
 from viewer.problems import Severity
 from viewer.query import Filter, Pattern
 from viewer.steps import StepTree

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from viewer.shared_files import open_shared
+from viewer.support.shared_files import open_shared
 from viewer.text.controls import defuse
 from viewer.text.sequences import ESCAPE
 

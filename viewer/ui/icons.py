@@ -6,9 +6,9 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-from viewer.folders import resource_folder
-from viewer.problems.problem import Severity
-from viewer.steps.step import Status
+from viewer.formats.dialects import Status
+from viewer.formats.rules import Severity
+from viewer.support.folders import resource_folder
 from viewer.ui.theme import Theme
 
 _SIZES = (16, 20, 24, 32, 48, 64)  # a 16-point icon at the usual screen scales

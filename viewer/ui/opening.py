@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from viewer.cli.inputs import source_options
-from viewer.cli.options import Options
-from viewer.folders import resource_folder
+from viewer.engine_options import source_options
+from viewer.options import Options
 from viewer.source import list_members
+from viewer.support.folders import resource_folder
 from viewer.ui.dialogs import prompts
 from viewer.ui.filter_state import FilterState
 from viewer.ui.origin import Origin

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from viewer.shared_files import STANDARD_INPUT
 from viewer.source import Source, SourceOptions, open_source, source_from_bytes
+from viewer.support.shared_files import STANDARD_INPUT
 from viewer.text.controls import defuse
 
 

@@ -6,10 +6,9 @@ import time
 from pathlib import Path
 
 from viewer import __version__
-from viewer.cli.checking import check_options
-from viewer.cli.options import Options
-from viewer.shared_files import STANDARD_INPUT
-from viewer.tuning import quick_imports
+from viewer.options import Options
+from viewer.support.shared_files import STANDARD_INPUT
+from viewer.support.tuning import quick_imports
 from viewer.ui.precedence import favour_events
 from viewer.ui.system_check import check_display, explain_import_error
 
@@ -17,7 +16,10 @@ _PAINT_PATIENCE_SECONDS = 0.3
 
 
 def run_window(options: Options) -> int:
-    check_options(options)  # a mistake on the command line is told there, and opens no window
+    if options.has_filter or options.format is not None:  # a mistake is told on the command line, and opens no window
+        from viewer.engine_options import check_options
+
+        check_options(options)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never get round to Python's handler
     with quick_imports():
         try:

@@ -5,8 +5,8 @@ from functools import cache
 
 from PySide6.QtGui import QColor, QPalette
 
-from viewer.datafile import load_table
-from viewer.folders import resource_folder
+from viewer.support.datafile import load_table
+from viewer.support.folders import resource_folder
 
 _COLOURS = (
     "background text dimmed accent error warning success error_background warning_background success_background "

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from viewer.cli.options import Options
+from viewer.options import Options
 from viewer.source import Notice
 from viewer.ui import session
 from viewer.ui.actions.command import Workspace

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from viewer.cli.options import Options, Target
+from viewer.options import Options, Target
 from viewer.ui.main_window import MainWindow
 from viewer.ui.workbench import Workbench
 

@@ -6,8 +6,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from viewer.cli.options import parse_options
-from viewer.folders import resource_folder
+from viewer.options import parse_options
+from viewer.support.folders import resource_folder
 from viewer.ui.main_window import MainWindow
 from viewer.ui.workbench import Workbench
 

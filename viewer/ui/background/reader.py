@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
 
+from viewer.diagnosis import Diagnosis
 from viewer.index import Lines
 from viewer.log import Log, Snapshot
-from viewer.problems import Diagnosis
 from viewer.ui.background.worker import Worker
 from viewer.ui.origin import Origin
 from viewer.ui.precedence import give_way

@@ -3,8 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
 
+from viewer.diagnosis import Diagnosis
 from viewer.log import Snapshot
-from viewer.problems import Diagnosis, Severity, Verdict
+from viewer.problems import Severity, Verdict
 from viewer.steps import Status
 from viewer.text.units import count_of, format_duration, shortened
 from viewer.ui.icons import status_icon

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.folders import config_folder, state_folder
+from viewer.support.folders import config_folder, state_folder
 from viewer.ui.storage.json_file import JsonFile, items_of, value_of
 from viewer.ui.storage.marks import Marks, marks_file
 from viewer.ui.storage.preferences import Preferences

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from viewer.diagnosis.failures import WEAK_ROLES, errors_between
+from viewer.diagnosis.output import bodies_before, closing_diff
+from viewer.diagnosis.wording import Wording, is_tally, says_failed, wording_of
+from viewer.formats.rules import Ending, Role, Severity, Verdict
 from viewer.index import Lines
-from viewer.problems.failures import WEAK_ROLES, errors_between
-from viewer.problems.output import bodies_before, closing_diff
-from viewer.problems.problem import Severity
-from viewer.problems.problems import Kind, Problems
-from viewer.problems.rule import Ending, Role, Verdict
-from viewer.problems.wording import Wording, is_tally, says_failed, wording_of
+from viewer.problems.problems import LogType, Problems
 from viewer.steps import StepTree
 from viewer.text.patterns import compiled
 
@@ -36,7 +35,7 @@ class _Seen(NamedTuple):
 
 
 def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: bool) -> Verdict:
-    if problems.kind is Kind.QUOTED:
+    if problems.kind is LogType.QUOTED:
         return Verdict.UNKNOWN
     tail = _tail(lines)
     if job := _job_ending(lines, steps, problems, tail):
@@ -46,7 +45,7 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
     if is_growing:
         return Verdict.UNKNOWN
     tools = list(_endings(lines, problems, tail, is_job=False))
-    if problems.kind is Kind.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail, tools)):
+    if problems.kind is LogType.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail, tools)):
         return Verdict.FAILED
     return _tools_verdict(problems, tail, tools)
 
@@ -123,7 +122,7 @@ def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdic
         or any(line > passed_at and is_tally(body) for line, body in tail[:_TALLY_REACH])
     ):
         return Verdict.FAILED
-    if last and last.distance < _TOOL_REACH and problems.kind is not Kind.JOB:
+    if last and last.distance < _TOOL_REACH and problems.kind is not LogType.JOB:
         # The last of several suites may pass after an earlier one has failed.
         recent = errors_between(problems, tail[-1][0], last.line)
         return Verdict.UNKNOWN if any(error.role is Role.SUMMARY for error in recent) else last.ending.verdict

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from viewer.folders import cache_folder
+from viewer.support.folders import cache_folder
 
 _MOST_FILES = 40
 _CHECKSUM_BYTES = 4

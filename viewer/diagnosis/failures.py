@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from viewer.problems.problem import Problem, Severity
-from viewer.problems.problems import Kind, Problems
-from viewer.problems.rule import Role, Rule
-from viewer.problems.wording import is_tally
+from viewer.diagnosis.wording import is_tally
+from viewer.formats.rules import Role, Rule, Severity
+from viewer.problems.problem import Problem
+from viewer.problems.problems import LogType, Problems
 from viewer.steps import StepTree
 
 WEAK_ROLES = (Role.GENERIC, Role.MENTION)
@@ -32,7 +32,7 @@ def find_failures(line_count: int, steps: StepTree, problems: Problems) -> list[
     """One for each of the first failed steps of a job, or else one that runs to the end of the log."""
     tops = list(dict.fromkeys(steps.lineage(number)[0] for number in steps.failed()))[:_MOST_FAILURES]
     stretches = [(steps[top].line, steps[top].end_line + 1) for top in tops]
-    if not tops or problems.kind is not Kind.JOB:
+    if not tops or problems.kind is not LogType.JOB:
         # A tool such as pip explains a failed step after it has ended.
         stretches = [(steps[tops[0]].line if tops else 0, line_count)]
     return [_failure(problems, start, stop) for start, stop in stretches]

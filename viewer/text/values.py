@@ -1,26 +1,14 @@
-"""Read what a marker's groups captured: times, durations, results and escaped titles."""
+"""Read what a marker's groups captured: times, durations and escaped titles."""
 
 import math
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from viewer.steps.step import Status
-
-_STATUS_WORDS = {
-    **dict.fromkeys(("success", "successful", "succeeded", "passed", "ok", "done", "cached", "0"), Status.PASSED),
-    **dict.fromkeys(("failure", "failed", "error", "attempted"), Status.FAILED),
-    **dict.fromkeys(("skipped", "canceled", "cancelled", "up-to-date", "no-source", "from-cache"), Status.SKIPPED),
-}
 _UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = re.compile(r"(\d{1,12}(?:[.,]\d{1,9})?)(?::(\d\d))? ?(ms|[smhd])?")
 _PERCENT = re.compile("%(0A|0D|25|3A|2C|3B|5D)")
 _BAR = re.compile(r"\|(0x[0-9a-fA-F]{4}|.)")
-
-
-def read_status(word: str) -> Status | None:
-    """From a word such as `FAILURE`, or an exit code."""
-    return _STATUS_WORDS.get(word.lower(), Status.FAILED if word.lstrip("-").isdigit() else None)
 
 
 def read_duration(text: str) -> float:

@@ -1,19 +1,21 @@
-"""A dialect file: the markers with which one CI service or build tool opens and ends its steps."""
+"""Dialect files, shipped and the user's: the markers with which a CI service or build tool opens and ends steps."""
 
+import re
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from functools import cache
 from string import Formatter
 from typing import NamedTuple
 
-from viewer.datafile import Table
-from viewer.index import Trigger
-from viewer.steps.step import Status
-from viewer.steps.values import UNESCAPERS
-from viewer.text.matcher import ExpressionError, Matcher
+from viewer.errors import SteplogError
+from viewer.support.datafile import DataFileError, Table, load_shipped, load_table
+from viewer.support.folders import config_folder, resource_folder
+from viewer.text.matcher import ExpressionError, Matcher, Trigger
+from viewer.text.values import UNESCAPERS
 
 _USUAL_TITLE = "{title}"
 _USUAL_KEY = "{key}"
-_STATUSES = (Status.PASSED, Status.FAILED, Status.SKIPPED, Status.UNKNOWN)
+_STATUSES = ("passed", "failed", "skipped", "unknown")
 _MARKER_PATTERNS = ("pattern", "after", "ahead", "until", "behind")
 _MARKER_FLAGS = (
     "whole_line",
@@ -30,6 +32,26 @@ _MARKER_FLAGS = (
 )
 _DIALECT_PATTERNS = ("detect", "syntax", "raw_time")
 _USER_RANK = 30
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    RUNNING = "running"
+    SKIPPED = "skipped"
+    UNKNOWN = "unknown"
+
+
+_STATUS_WORDS = {
+    **dict.fromkeys(("success", "successful", "succeeded", "passed", "ok", "done", "cached", "0"), Status.PASSED),
+    **dict.fromkeys(("failure", "failed", "error", "attempted"), Status.FAILED),
+    **dict.fromkeys(("skipped", "canceled", "cancelled", "up-to-date", "no-source", "from-cache"), Status.SKIPPED),
+}
+
+
+def read_status(word: str) -> Status | None:
+    """From a word such as `FAILURE`, or an exit code."""
+    return _STATUS_WORDS.get(word.lower(), Status.FAILED if word.lstrip("-").isdigit() else None)
 
 
 class Action(StrEnum):
@@ -181,3 +203,59 @@ def _read_template(table: Table, key: str, usual: str) -> str:
     if any(name is not None and (not name.isidentifier() or form or cast) for _, name, form, cast in parts):
         raise table.error(key, "may hold only the names of groups in braces, such as {title}")
     return template
+
+
+PLAIN = "plain"
+
+
+class UnknownFormatError(SteplogError):
+    """A format was asked for by a name that no dialect has."""
+
+
+class Dialects(NamedTuple):
+    by_name: dict[str, Dialect]
+    faults: tuple[str, ...]  # one for each file of the user's that was left out
+
+    def named(self, name: str) -> Dialect:
+        if name not in self.by_name:
+            raise UnknownFormatError(f"unknown format {name!r} (known: {', '.join(sorted([*self.by_name, PLAIN]))})")
+        return self.by_name[name]
+
+    def detect_host(self, head: list[str]) -> Dialect | None:
+        text = "\n".join(line.removesuffix("\r") for line in head)
+        hosts = sorted((each for each in self.by_name.values() if each.detect), key=lambda each: -each.priority)
+        return next((host for host in hosts if re.search(host.detect, text, re.MULTILINE)), None)
+
+    def active_under(self, lead: Dialect | None) -> list[Dialect]:
+        """The dialects that are on, given the one that was detected or asked for. That one comes first."""
+        if lead is None:
+            return [each for each in self.by_name.values() if not each.detect or each.is_distinct]
+        if lead.is_exclusive:
+            return [lead]
+        return [lead, *(each for each in self.by_name.values() if not each.detect and each is not lead)]
+
+
+def load_dialects() -> Dialects:
+    """A file of the user's replaces the shipped dialect of the same name."""
+    by_name = {dialect.name: dialect for dialect in _shipped()}
+    faults = []
+    for path in sorted((config_folder() / "dialects").glob("*.toml")):
+        try:
+            dialect = read_dialect(load_table(path), path.stem)
+        except DataFileError as error:
+            faults.append(str(error))
+        else:
+            by_name[dialect.name] = dialect
+    return Dialects(by_name, tuple(faults))
+
+
+def check_format(name: str | None) -> None:
+    """Raises `UnknownFormatError`."""
+    if name not in (None, PLAIN):
+        load_dialects().named(str(name))
+
+
+@cache
+def _shipped() -> list[Dialect]:
+    paths = sorted((resource_folder() / "dialects").glob("*.toml"))
+    return [read_dialect(table, path.stem, True) for path, table in zip(paths, load_shipped(paths), strict=True)]

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from viewer.cache import cached
 from viewer.errors import SteplogError
+from viewer.support.cache import cached
 
 _Value = TypeVar("_Value")
 _TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}

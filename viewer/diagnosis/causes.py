@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from viewer.diagnosis.failures import Error, Failure, find_failures
+from viewer.diagnosis.output import closing_diff, fatal_warning, last_output
+from viewer.diagnosis.wording import Wording
+from viewer.formats.rules import Role
 from viewer.index import Lines
-from viewer.problems.failures import Error, Failure, find_failures
-from viewer.problems.output import closing_diff, fatal_warning, last_output
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
-from viewer.problems.rule import Role
-from viewer.problems.wording import Wording
 from viewer.steps import Status, StepTree
 
 MOST_CAUSES = 3

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from viewer.diagnosis.wording import Wording, blames_warnings, is_aside, may_mark_a_test, opens_usage, wording_of
+from viewer.formats.rules import Rules, Severity
 from viewer.index import Lines
-from viewer.problems.gauge import Gauge
-from viewer.problems.problem import Problem, Severity, statement
+from viewer.problems.problem import Problem, statement
 from viewer.problems.problems import Problems
-from viewer.problems.rule import Rules
-from viewer.problems.wording import Wording, blames_warnings, is_aside, may_mark_a_test, opens_usage, wording_of
+from viewer.problems.rule_matcher import RuleMatcher
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
 
@@ -106,7 +106,7 @@ def _after_header(lines: Lines, rules: Rules, start: int, stop: int) -> int:
     first = next(bodies, "")
     for number, rule in enumerate(rules.rules):
         if rule.severity is None and rule.ends and compiled(rule.pattern).search(first):
-            _, last = Gauge(rules, number).extent_below(first, bodies) or (0, 0)
+            _, last = RuleMatcher(rules, number).extent_below(first, bodies) or (0, 0)
             return start + last
     return start
 

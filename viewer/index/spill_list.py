@@ -11,7 +11,7 @@ from viewer.source.spool import private_file, write_all
 _MEMORY_BYTES = 4 << 20
 
 
-class Shelf:
+class SpillList:
     """An append-only list of byte strings: the first few megabytes in memory, the rest in a private file.
 
     One thread appends, and any may read. The file goes with the last reference to the shelf.

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from viewer.diagnosis.causes import Cause, rank_causes
+from viewer.diagnosis.verdict import read_verdict
+from viewer.formats.rules import Verdict
 from viewer.index import Lines
-from viewer.problems.causes import Cause, rank_causes
 from viewer.problems.problems import Problems
-from viewer.problems.rule import Verdict
-from viewer.problems.verdict import read_verdict
 from viewer.steps import StepTree
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, NoReturn
 
 from viewer import __version__
 from viewer.errors import SteplogError
-from viewer.shared_files import STANDARD_INPUT
+from viewer.support.shared_files import STANDARD_INPUT
 
 _OUTPUTS = {
     "print": "the visible text of the lines that pass the filter",

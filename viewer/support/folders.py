@@ -8,7 +8,7 @@ _APPLICATION = "steplog"
 
 def resource_folder() -> Path:
     """The shipped data: inside the package once installed, beside it in a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     installed = package / "resources"
     return installed if installed.is_dir() else package.parent / "resources"
 

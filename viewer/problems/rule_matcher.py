@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from viewer.problems.rule import Rules, Stated
+from viewer.formats.rules import Rules, Stated
 from viewer.text.patterns import compiled
 
 _MOST_BLANK_LINES = 3  # in a row, inside one problem
@@ -15,7 +15,7 @@ _Search = Callable[[str], re.Match[str] | None]
 Extent = tuple[int, int]  # the line that states a problem and its last, counted down from the one that matched
 
 
-class Gauge:
+class RuleMatcher:
     """A rule, ready for use. Patterns for the lines below are compiled only once a line has matched."""
 
     def __init__(self, rules: Rules, number: int) -> None:

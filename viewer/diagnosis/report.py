@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from viewer.diagnosis.diagnosis import Diagnosis
+from viewer.formats.rules import Severity, Verdict
 from viewer.index import Lines
-from viewer.problems.diagnosis import Diagnosis
-from viewer.problems.problem import Problem, Severity
+from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
-from viewer.problems.rule import Verdict
 from viewer.steps import StepTree
 from viewer.text.controls import defuse
 from viewer.text.prefixes import body

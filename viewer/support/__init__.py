@@ -1,0 +1,1 @@
+"""Folders, the cache and data files. Nothing here knows about logs."""
