@@ -10,7 +10,7 @@ from watchdog.observers.api import BaseObserver
 from tests.holdings import open_descriptors
 from tests.source.reader import PATIENCE_SECONDS, append, numbered_lines
 from viewer.index import Limits, Scanner
-from viewer.source import SourceOptions, rotation
+from viewer.source import SourceChangedError, SourceOptions, rotation
 from viewer.source.watching import Watcher
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
@@ -133,8 +133,8 @@ def test_truncation_in_the_middle_of_indexing(write_log, follow):
     scanner = Scanner(source, limits=Limits(block_bytes=1024))
     assert scanner.advance(0)
     path.write_bytes(b"fresh\n")
-    scanner.advance()
-    assert len(list(scanner.lines.texts())) == len(scanner.lines)
+    with pytest.raises(SourceChangedError):
+        scanner.advance()
     assert source.poll().restarted
     scanner.restart()
     scanner.advance()

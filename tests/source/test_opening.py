@@ -28,11 +28,13 @@ def test_a_file_that_only_claims_to_be_empty_is_read(follow):
     assert follow("/proc/self/status").read_to_end().startswith(b"Name:")
 
 
-def test_reading_past_the_end_or_after_closing_gives_nothing(write_log, follow):
+def test_reading_past_the_end_gives_nothing_and_after_closing_fails(write_log, follow):
     source = follow(write_log("text")).source
     assert (source.read(2, 100), source.read(100, 1)) == (b"xt", b"")
     source.close()
-    assert (source.read(0, 4), source.poll()) == (b"", Update())
+    assert source.poll() == Update()
+    with pytest.raises(SourceError, match="closed"):
+        source.read(0, 4)
 
 
 def test_closing_releases_every_file_and_thread(write_log, follow):

@@ -2,9 +2,11 @@
 
 from viewer.source.base import (
     BinaryFileError,
+    FilePlace,
     Notice,
     Readable,
     Source,
+    SourceChangedError,
     SourceError,
     SourceInfo,
     SourceOptions,
@@ -16,9 +18,11 @@ from viewer.source.opening import list_members, open_source, source_from_bytes
 __all__ = [
     "ENCODINGS",
     "BinaryFileError",
+    "FilePlace",
     "Notice",
     "Readable",
     "Source",
+    "SourceChangedError",
     "SourceError",
     "SourceInfo",
     "SourceOptions",

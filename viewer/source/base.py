@@ -1,6 +1,8 @@
 """The one way in which the rest of the program reads a log, whatever it came from."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from viewer.errors import SteplogError
@@ -8,6 +10,10 @@ from viewer.errors import SteplogError
 
 class SourceError(SteplogError):
     """The input cannot be opened or read."""
+
+
+class SourceChangedError(SourceError):
+    """Bytes that were there are gone, as when the file is truncated. The next `poll` reports `restarted`."""
 
 
 class BinaryFileError(SourceError):
@@ -43,11 +49,21 @@ class Update(NamedTuple):
     pending: float | None = None  # the share converted so far, while more is ready without waiting
     streaming: bool = False  # a pipe whose writer has not closed it
     notices: tuple[Notice, ...] = ()  # each is reported once
+    repeated: int = 0  # with `restarted`: this many bytes at the start were all read before, at other offsets
+
+
+class FilePlace(NamedTuple):
+    """Where some bytes of a source lie in a file, for another process to read them there."""
+
+    path: Path  # absolute
+    status: os.stat_result  # for `os.path.samestat`: the name may come to mean another file
+    offset: int
 
 
 class Readable(Protocol):
     def read(self, offset: int, size: int) -> bytes:
-        """Up to `size` bytes. Safe on any thread; short or empty where the bytes are gone, never an error."""
+        """`size` bytes, or fewer only at the end. Safe on any thread. Raises `SourceChangedError` where the bytes
+        are gone, and `SourceError` where they cannot be read."""
 
 
 class Source(Readable, Protocol):
@@ -59,6 +75,19 @@ class Source(Readable, Protocol):
 
     @property
     def info(self) -> SourceInfo: ...
+
+    @property
+    def modified(self) -> float | None:
+        """When the input was last written, in seconds since 1970. None for a pipe or pasted text."""
+
+    def check(self) -> None:
+        """Raise `SourceChangedError` if the input was rewritten since the last `poll`. Cheap, and safe on any thread.
+
+        A read cannot tell that a file was cut and has grown back, so check after reading and before relying on it.
+        """
+
+    def locate(self, offset: int, size: int) -> FilePlace | None:
+        """Where these bytes are stored, if all of them lie unconverted in one file that has a name."""
 
     def poll(self) -> Update:
         """Look at the input again and do a bounded piece of conversion. For the scanning thread only."""

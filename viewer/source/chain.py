@@ -3,7 +3,7 @@
 import bisect
 from typing import NamedTuple
 
-from viewer.source.base import Readable
+from viewer.source.base import Readable, SourceChangedError
 
 
 class _Link(NamedTuple):
@@ -20,7 +20,8 @@ class _LineEnd:
 class Chain:
     """It only grows. One thread extends it while any thread reads."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self._name = name
         self.size = 0
         self._links: list[_Link] = []
         self._taken: dict[Readable, int] = {}
@@ -46,6 +47,17 @@ class Chain:
         if not self.is_at_line_start():
             self.extend(_LineEnd(), 1)
 
+    def find(self, offset: int, size: int) -> tuple[Readable, int] | None:
+        """The one text that holds all of these bytes, and their offset in it."""
+        first, last = (
+            bisect.bisect_right(self._links, at, key=lambda link: link.offset)
+            for at in (offset, offset + max(size - 1, 0))
+        )
+        if first != last or not first or offset + size > self.size:
+            return None
+        link = self._links[first - 1]
+        return link.text, link.start + offset - link.offset
+
     def read(self, offset: int, size: int) -> bytes:
         end = min(offset + size, self.size)
         parts = []
@@ -55,6 +67,6 @@ class Chain:
             stop = min(end, self._links[following].offset) if following < len(self._links) else end
             parts.append(link.text.read(link.start + offset - link.offset, stop - offset))
             if len(parts[-1]) < stop - offset:
-                break
+                raise SourceChangedError(f"{self._name}: the file changed while it was being read")
             offset = stop
         return b"".join(parts)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from viewer.source.base import Notice, SourceError, SourceInfo, SourceOptions, Update
+from viewer.source.base import FilePlace, Notice, SourceChangedError, SourceError, SourceInfo, SourceOptions, Update
 from viewer.source.chain import Chain
 from viewer.source.encoding import canonical_encoding
 from viewer.source.reading import Reading
@@ -54,7 +54,7 @@ class FollowedSource:
 
         self._files = [stored]
         self._readings = [Reading(name, stored, options)]  # one for each file reached so far
-        self._chain = Chain()
+        self._chain = Chain(name)
         # Gathered for the next update. They outlive a poll that fails, so that neither is ever lost.
         self._is_restarted = False
         self._notices: list[Notice] = []
@@ -70,6 +70,18 @@ class FollowedSource:
     def read(self, offset: int, size: int) -> bytes:
         return self._chain.read(offset, size)
 
+    @property
+    def modified(self) -> float | None:
+        return self._files[-1].modified
+
+    def check(self) -> None:
+        for file in self._files[:]:
+            file.check()
+
+    def locate(self, offset: int, size: int) -> FilePlace | None:
+        text, start = self._chain.find(offset, size) or (None, 0)
+        return text.locate(start) if isinstance(text, Reading) else None
+
     def poll(self) -> Update:
         with self._poll_lock:
             if self._is_closed:
@@ -78,7 +90,10 @@ class FollowedSource:
                 self._options = self._requested_options.popleft()
                 self._start_over()
             self._look_at_name()
-            progress = self._advance()
+            try:
+                progress = self._advance()
+            except SourceChangedError:
+                progress = Update(pending=0.0)  # the next poll starts over
             update = progress._replace(restarted=self._is_restarted, notices=tuple(self._notices))
             self._is_restarted, self._notices = False, []
             return update
@@ -144,7 +159,7 @@ class FollowedSource:
             self._start_over()
             return Update(pending=0.0)
         if progress.restarted:
-            self._chain, self._is_restarted = Chain(), True
+            self._chain, self._is_restarted = Chain(self._name), True
         self._chain.extend(reading, reading.size)
         self._notices += progress.notices
         return Update(pending=progress.pending, streaming=change.streaming)
@@ -173,7 +188,7 @@ class FollowedSource:
 
     def _start_over(self) -> None:
         outdated, self._readings = self._readings, [Reading(self._name, self._files[0], self._options)]
-        self._chain, self._is_restarted = Chain(), True
+        self._chain, self._is_restarted = Chain(self._name), True
         self._notices = [notice for notice in self._notices if not notice.offset]
         for reading in outdated:
             reading.close()

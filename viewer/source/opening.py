@@ -68,7 +68,7 @@ def list_members(path: str | os.PathLike[str]) -> list[str]:
 def _follow(name: str, file: BinaryIO, options: SourceOptions, path: Path | None) -> Source:
     alarm = Alarm()
     if _is_random_access(file):
-        stored = StoredFile(name, file)
+        stored = StoredFile(name, file, path)
         return FollowedSource(name, stored, options, alarm, NameTracker(path, stored) if path else None)
     from viewer.source.pipe import Pipe
 

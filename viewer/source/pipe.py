@@ -9,16 +9,17 @@ from typing import BinaryIO
 
 from viewer.source.base import Notice, Update
 from viewer.source.spool import Spool, SpoolFullError
+from viewer.source.stored import Stored
 
 _READ_SIZE = 1 << 20
 _CLOSE_CHECK_SECONDS = 0.25
 
 
-class Pipe:
+class Pipe(Stored):
     """Standard input, a named pipe or a device. Owns `file`, and calls `wake` from its own thread."""
 
     def __init__(self, file: BinaryIO, wake: Callable[[], None]) -> None:
-        self.size = 0
+        self._size = 0
         self._file = file
         self._wake = wake
         self._spool = Spool()
@@ -28,12 +29,16 @@ class Pipe:
         self._failure: Notice | None = None
         threading.Thread(target=self._run, name="steplog-pipe", daemon=True).start()
 
+    @property
+    def size(self) -> int:
+        return self._size
+
     def read(self, offset: int, size: int) -> bytes:
         return self._spool.read(offset, size)
 
     def poll(self) -> Update:
         has_ended = self._has_ended  # read first: the size is final only once this is true
-        self.size = self._spool.size
+        self._size = self._spool.size
         if not has_ended:
             return Update(streaming=True)
         failure, self._failure = self._failure, None

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from viewer.source.base import SourceInfo, SourceOptions, Update
+from viewer.source.base import FilePlace, SourceInfo, SourceOptions, Update
 from viewer.source.compression import SIGNATURE_SIZE, ZIP, detect_compression
 from viewer.source.converted import Converted
 from viewer.source.layout import HEAD_SIZE, SAMPLE_SIZE, Layout, detect_layout
-from viewer.source.stored import Bytes
+from viewer.source.stored import Bytes, Stored
 
 if TYPE_CHECKING:
     from viewer.source.unpacking import Unpacked
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Reading:
     """The text of `stored` under one set of options. Guesses are revised for as long as the head grows."""
 
-    def __init__(self, name: str, stored: Bytes, options: SourceOptions) -> None:
+    def __init__(self, name: str, stored: Stored, options: SourceOptions) -> None:
         self.size = 0
         self._name = name
         self._stored = stored
@@ -36,6 +36,9 @@ class Reading:
     def read(self, offset: int, size: int) -> bytes:
         size = min(size, self.size - offset)
         return self._text.read(offset, size) if size > 0 else b""
+
+    def locate(self, offset: int) -> FilePlace | None:
+        return self._stored.locate(offset) if self._text is self._stored else None
 
     def advance(self, streaming: bool) -> Update:
         """Do a bounded piece of work on the bytes that `stored` had at its last poll."""

@@ -16,7 +16,7 @@ ABSENCE_GRACE_SECONDS = 1.0
 class NameTracker:
     def __init__(self, path: Path, file: StoredFile) -> None:
         self.path = path.absolute()
-        self._status = file.status()
+        self._status = file.status
         self._absent_since: float | None = None
         self._has_reported_absence = False
 
@@ -32,9 +32,9 @@ class NameTracker:
         return successor
 
     def _open_successor(self) -> StoredFile | None:
-        file = StoredFile(str(self.path), open_shared(self.path))
+        file = StoredFile(str(self.path), open_shared(self.path), self.path)
         # The handle has the last word: the name may have moved again, and some drives number files anew by name.
-        status = file.status()
+        status = file.status
         if os.path.samestat(status, self._status):
             file.close()
             return None

@@ -3,7 +3,7 @@
 from typing import BinaryIO
 
 from viewer.source.base import SourceError
-from viewer.source.positioned import PositionedFile
+from viewer.source.stored import SEEK_LOCK, read_at, reading_errors
 from viewer.support.folders import cache_folder
 
 DISK_RESERVE = 512 << 20  # bytes that spooling leaves free for everything else on the disk
@@ -37,20 +37,27 @@ def write_all(file: BinaryIO, data: bytes) -> None:
         rest = rest[file.write(rest) :]
 
 
-class Spool(PositionedFile):
+class Spool:
     """A private file that one thread writes while any thread reads."""
 
     def __init__(self) -> None:
-        super().__init__(private_file())
+        self._file = private_file()
         self.size = 0
         self._size_at_disk_check = 0
+
+    def read(self, offset: int, size: int) -> bytes:
+        with reading_errors("the spool file", self._file):
+            return read_at(self._file, offset, min(size, self.size - offset))
+
+    def close(self) -> None:
+        self._file.close()
 
     def append(self, data: bytes) -> None:
         try:
             self._check_disk()
             rest = memoryview(data)
             while rest:
-                with self._position_lock:
+                with SEEK_LOCK:
                     self._file.seek(self.size)
                     written = self._file.write(rest)
                 self.size += written

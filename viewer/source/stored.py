@@ -1,13 +1,20 @@
-"""A log's bytes as they are stored, and the commonest store: a regular file that may grow or be rewritten."""
+"""A log's bytes as they are stored, and the commonest store: a regular file that may grow or be rewritten.
 
+Nothing here is memory-mapped: touching a mapped page of a file that was truncated kills the process.
+"""
+
+import contextlib
 import os
-from typing import BinaryIO, Protocol
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, Protocol
 
-from viewer.source.base import Notice, Readable, SourceError, Update
-from viewer.source.positioned import PositionedFile
+from viewer.source.base import FilePlace, Notice, Readable, SourceChangedError, SourceError, Update
 
 # Bytes remembered from each end of a file. Its size alone misses a file that was cut and has grown back.
 FINGERPRINT_SIZE = 32 << 10
+SEEK_LOCK = threading.Lock()  # where the system has no positioned reads
 
 
 class Bytes(Readable, Protocol):
@@ -18,39 +25,112 @@ class Bytes(Readable, Protocol):
 
 
 class Stored(Bytes, Protocol):
-    """A file or a pipe, before any conversion. `size` changes only in `poll`."""
+    """A file or a pipe, before any conversion. The methods are those of `Source`; `size` changes only in `poll`."""
+
+    modified: float | None = None
 
     def poll(self) -> Update: ...
+
+    def check(self) -> None:
+        return None
+
+    def locate(self, offset: int) -> FilePlace | None:
+        return None
 
     def close(self) -> None: ...
 
 
-class StoredFile(PositionedFile):
-    """One open file, whatever happens to its name."""
+def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
+    """Read an unbuffered file from any thread. The result is short only at the file's end."""
+    data = b""
+    while len(data) < size:
+        if hasattr(os, "pread"):
+            more = os.pread(file.fileno(), size - len(data), offset + len(data))
+        else:
+            with SEEK_LOCK:
+                file.seek(offset + len(data))
+                more = file.read(size - len(data))
+        if not more:
+            break
+        data += more
+    return data
 
-    def __init__(self, name: str, file: BinaryIO) -> None:
-        super().__init__(file)
+
+@contextlib.contextmanager
+def reading_errors(name: str, file: BinaryIO) -> Iterator[None]:
+    """Turn what goes wrong with `file` into a `SourceError`."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        if file.closed:
+            raise SourceChangedError(f"{name}: the log was closed or read afresh") from error
+        raise SourceError(f"{name}: {getattr(error, 'strerror', error)}") from error
+
+
+class _Fingerprint(NamedTuple):
+    size: int = 0
+    head: bytes = b""
+    tail: bytes = b""
+
+
+class StoredFile(Stored):
+    """One open file, whatever happens to its name. Owns `file`."""
+
+    def __init__(self, name: str, file: BinaryIO, path: Path | None = None) -> None:
         self._name = name
-        self.size = 0
-        self._fingerprint = (b"", b"")
+        self._file = file
+        self._path = path and Path(os.path.realpath(path))
+        self.status = os.fstat(file.fileno())
+        self.modified = self.status.st_mtime if path else None
+        self._seen = _Fingerprint()  # by the last poll
+        self._refuted: _Fingerprint | None = None  # by a read or a check since
 
-    def status(self) -> os.stat_result:
-        return os.fstat(self._file.fileno())
+    @property
+    def size(self) -> int:
+        return self._seen.size
+
+    def read(self, offset: int, size: int) -> bytes:
+        seen = self._seen
+        with reading_errors(self._name, self._file):
+            data = read_at(self._file, offset, size)
+        if len(data) < min(size, seen.size - offset):
+            raise self._refute(seen, "truncated")
+        return data
+
+    def check(self) -> None:
+        seen = self._seen
+        with reading_errors(self._name, self._file):
+            now = self._fingerprint(seen.size)
+        if now != seen or self._refuted is seen:
+            raise self._refute(seen, "truncated" if len(now.tail) < len(seen.tail) else "overwritten")
+
+    def locate(self, offset: int) -> FilePlace | None:
+        with contextlib.suppress(OSError):
+            if self._path and os.path.samestat(self._path.stat(), self.status):
+                return FilePlace(self._path, self.status, offset)
+        return None
 
     def poll(self) -> Update:
-        try:
-            size = self.status().st_size
+        seen = self._seen
+        with reading_errors(self._name, self._file):
+            self.status = os.fstat(self._file.fileno())
             # Taken before the old one is checked, so that a rewrite between the two cannot pass for an append.
-            fingerprint = self._read_fingerprint(size)
-            is_intact = size >= self.size and self._read_fingerprint(self.size) == self._fingerprint
-        except OSError as error:
-            raise SourceError(f"{self._name}: {error.strerror}") from error
-        change = "truncated" if size < self.size else "overwritten"
-        self.size, self._fingerprint = size, fingerprint
+            now = self._fingerprint(self.status.st_size)
+            is_intact = now.size >= seen.size and self._refuted is not seen and self._fingerprint(seen.size) == seen
+        self._seen = now
+        self.modified = self.status.st_mtime if self._path else None
         if is_intact:
             return Update()
+        change = "truncated" if now.size < seen.size else "overwritten"
         return Update(restarted=True, notices=(Notice(f"The file was {change}: its earlier lines are gone", 0),))
 
-    def _read_fingerprint(self, size: int) -> tuple[bytes, bytes]:
+    def close(self) -> None:
+        self._file.close()
+
+    def _fingerprint(self, size: int) -> _Fingerprint:
         length = min(size, FINGERPRINT_SIZE)
-        return self._read_or_raise(0, length), self._read_or_raise(size - length, length)
+        return _Fingerprint(size, read_at(self._file, 0, length), read_at(self._file, size - length, length))
+
+    def _refute(self, seen: _Fingerprint, change: str) -> SourceChangedError:
+        self._refuted = seen
+        return SourceChangedError(f"{self._name}: the file was {change} while it was being read")
