@@ -56,6 +56,8 @@ def test_resets(code, expected):
         (b"\x1b[31mold\x1b[2Knew", [("new", RED)]),
         (b"ab\x08\x1b[31mc", [("c", RED)]),
         (b"\x1b[8mha:AAAA\x1b[0mnote", []),
+        (b"#033[31mspelled#033[0m out", [("spelled", RED)]),
+        (b"a\x1b[2C\x1b[31mb", [("b", RED)]),
         (b"cut\x1b[3", []),
         (b"\x1b]8;;https://example.org\x07here\x1b]8;;\x1b\\ not", [("here", Style(link="https://example.org"))]),
     ],
@@ -69,6 +71,7 @@ def test_a_line_can_start_in_a_style():
 
 
 PIECES = [b"a", b" ", "é".encode(), b"\r", b"\x08", b"\x1b", b"\x1b[31m", b"\x1b[0m", b"\x1b[2K", b"\x1b[38;5", b"m"]
+PIECES += [b"\x1b[2D", b"\x1b[K", b"\x1b[2C"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map(b"".join))

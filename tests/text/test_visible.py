@@ -24,6 +24,17 @@ from viewer.text.visible import decode, hidden_frames, visible_lines, visible_te
         (b"\x1b[8mha:////AAAA+b==\x1b[0m[Pipeline] sh", "[Pipeline] sh"),
         (b"[8mha:////AAAA[0m[Pipeline] sh", "[Pipeline] sh"),
         (b"^[[32mgreen^[[0m", "green"),
+        (b"^[[?25l^[[1mmaking^[(B^[[m^[[2A^[[J", "making"),
+        (b"^[]8;;http://x.example^Glink^[]8;;^[\\ after", "link after"),
+        (b"10%^[[2K^[[1G50%", "50%"),
+        (b"app: #033[1;31mdown#033(B#033[m, see #0331", "app: down, see #0331"),
+        (b"sed '/^[[A-Z]/d; /^[(B]/d; /^[]0]/d'", "sed '/^[[A-Z]/d; /^[(B]/d; /^[]0]/d'"),
+        (b"at 25%\x1b[3D7", "at 75%"),
+        (b"ab\x1b[Dc", "ac"),
+        (b"got 100 files\x1b[9D\x1b[Kall", "got all"),
+        (b"a long first frame\x1b[1000Dshort", "short"),
+        (b"key\x1b[2Cvalue\x1b[C!", "key  value !"),
+        (b"starting\x1b[60G[ OK ]", "starting [ OK ]"),
         (b"grep '^[[:space:]]'", "grep '^[[:space:]]'"),
         (b"job\tstep\t\xef\xbb\xbftext", "job\tstep\ttext"),
         (b"\x1b_bk;t=1700000000000\x07--- Build", "--- Build"),
@@ -42,6 +53,7 @@ def test_hidden_frames_are_those_with_text():
 
 SIMPLE = [b"\n", b"\r\n", b"\r", b"\x08", b"text", b"m", b"[", b"\x1b[0m", b"\x1b[1;32m", b"\x1b[K", b"\x1b[0K"]
 AWKWARD = [b"\x1b", b"\x1b[", b"\x1b[2K", b"\x1b[G", b"\x1b]0;x", b"\x07", b"^[[1m", b"\xef\xbb\xbf", b"\xc3"]
+AWKWARD += [b"\x1b[2D", b"\x1b[3C", b"\x1b[9G", b"#033[1m", b"^[(B", b"^[]0;", b"^G"]
 
 
 @settings(max_examples=300)

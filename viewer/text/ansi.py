@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from viewer.text.sequences import ESCAPE, REDRAW
-from viewer.text.visible import BACKSPACES
+from viewer.text.sequences import ESCAPE, plain_moves
+from viewer.text.visible import BACKSPACE, BACKSPACES, decode, last_frame
 
 Rgb = tuple[int, int, int]
 Colour = int | Rgb  # one of the 16 basic colours, which the theme defines, or an exact one
@@ -33,7 +33,7 @@ class Run(NamedTuple):
 
 PLAIN = Style()
 
-_SGR = re.compile(rb"(?:\x1b|\^\[)\[([0-9;:]{0,200})m(?!ha:)")
+_SGR = re.compile(rb"(?:\x1b|\^\[|#033)\[([0-9;:]{0,200})m(?!ha:)")
 _LINK = re.compile(rb"\x1b\]8;[^;]*;([^\x07\x1b]*)")
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)
 _EXTENDED = {38: "foreground", 48: "background", 58: None}  # 58 colours the underline: read, and not used
@@ -60,7 +60,7 @@ _CHANGES: dict[int, dict[str, Any]] = {
 
 def style_runs(raw_line: bytes, style: Style = PLAIN) -> list[Run]:
     """The styled parts of a line that starts in `style`. After a backspace, a later run covers an earlier one."""
-    pieces = list(_styled_pieces(REDRAW.sub(b"\r", raw_line), style))
+    pieces = list(_styled_pieces(plain_moves(raw_line), style))
     plain = b"".join(piece for piece, _ in pieces).rstrip(b"\r")
     frame_start = plain.rfind(b"\r") + 1
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -75,6 +75,9 @@ def style_runs(raw_line: bytes, style: Style = PLAIN) -> list[Run]:
                 if piece_style != PLAIN:
                     runs.append(Run(column, column + len(text), piece_style))
                 column += len(text)
+    if BACKSPACE in plain:
+        width = len(decode(last_frame(plain)))
+        return [run._replace(end=min(run.end, width)) for run in runs if run.start < width]
     return runs
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import stringzilla
 
 from viewer.text.matcher import Matcher, literal
-from viewer.text.sequences import BOM, ESCAPE, REDRAW
+from viewer.text.sequences import BOM, ESCAPE, plain_moves
 
-# Escapes made of printable bytes alone: a Jenkins note that lost its ESC, and ESC as `gh` spells it.
-PRINTABLE_ESCAPES = (b"[8mha:", b"^[[")
+# Escapes made of printable bytes alone: a Jenkins note that lost its ESC, and ESC as `gh` and rsyslog spell it.
+PRINTABLE_ESCAPES = (b"[8mha:", b"^[[", b"^[(B", b"^[]0;", b"^[]1;", b"^[]2;", b"^[]8;", b"#033")
 
 _CONTROLS = b"\x1b\r\x08"
 _BEYOND_ASCII = bytes(range(0x80, 0x100))
@@ -56,7 +56,7 @@ def _matcher(signs: tuple[bytes, ...]) -> Matcher:
 
 
 def _strip_any(raw: bytes) -> bytes:
-    return ESCAPE.sub(b"", REDRAW.sub(b"\r", raw))
+    return ESCAPE.sub(b"", plain_moves(raw))
 
 
 def _strip_in_slices(raw: bytes) -> bytes:

@@ -56,7 +56,7 @@ def visible_lines(raw: bytes) -> bytes:
 
 
 def apply_backspaces(text: str) -> str:
-    """A backspace moves left without erasing, and what follows it overwrites."""
+    """A backspace moves left without erasing, and what follows it overwrites. Blanks past the cursor are dropped."""
     cells: list[str] = []
     cursor = 0
     for piece in BACKSPACES.split(text):
@@ -65,4 +65,4 @@ def apply_backspaces(text: str) -> str:
         else:
             cells[cursor : cursor + len(piece)] = piece
             cursor += len(piece)
-    return "".join(cells)
+    return "".join(cells[:cursor]) + "".join(cells[cursor:]).rstrip(" ")
