@@ -6,6 +6,7 @@ import io
 import lzma
 import zipfile
 
+import lz4.frame
 import zstandard
 
 FRENCH = "Échec de la compilation : le fichier « thé » est déjà utilisé par un autre élève"
@@ -43,6 +44,7 @@ STREAMS = {
     "gzip": lambda data: gzip.compress(data, 1),
     "bzip2": lambda data: bz2.compress(data, 1),
     "xz": lambda data: lzma.compress(data, preset=0),
+    "LZ4": lambda data: lz4.frame.compress(data, content_checksum=True),
     "zstd": lambda data: zstandard.ZstdCompressor(write_checksum=True).compress(data),
 }
 PACKERS = {**STREAMS, "zip": lambda data: zipped({"build.log": data})}

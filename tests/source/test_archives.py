@@ -1,4 +1,5 @@
 import gzip
+import lzma
 import random
 import zipfile
 import zlib
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.source.reader import numbered_lines, read_bytes
 from tests.source.samples import PACKERS, STREAMS, zipped
-from viewer.source import SourceError, SourceOptions, list_members, source_from_bytes, unpacking
+from viewer.source import BinaryFileError, SourceError, SourceOptions, list_members, source_from_bytes, unpacking
 
 # Hard to compress, and long enough for several blocks of every format.
 TEXT = b"".join(b"%d %x\n" % (number, random.Random(number).getrandbits(96)) for number in range(12_000))
@@ -78,6 +79,42 @@ def test_any_damage_gives_a_message_or_the_right_text(name, data):
     except SourceError:
         return
     assert reader.errors or reader.text == text
+
+
+@pytest.mark.parametrize("pack", [zlib.compress, lambda text: lzma.compress(text, lzma.FORMAT_ALONE, preset=0)])
+def test_bare_streams_are_unpacked(pack):
+    assert read_bytes(pack(TEXT)).text == TEXT
+
+
+@pytest.mark.parametrize(
+    ("signature", "name"),
+    [
+        (b"\x02!L\x18", "legacy LZ4"),
+        (b"\x1f\x9d\x90", "compress"),
+        (b"LZIP\1", "lzip"),
+        (b"Rar!\x1a\7", "RAR"),
+        (b"7z\xbc\xaf'\x1c", "7z"),
+        (b"\xff\6\0\0sNaPpY", "Snappy"),
+    ],
+)
+def test_other_packings_are_refused_by_name(signature, name):
+    with pytest.raises(BinaryFileError, match=f"packed as {name}.*unpack it first"):
+        read_bytes(signature + b"mostly literal text\n" * 50)
+
+
+def test_layers_of_packing_are_taken_off_up_to_a_limit():
+    packed = gzip.compress(zipped({"build.log.xz": STREAMS["xz"](STREAMS["LZ4"](TEXT))}))
+    assert read_bytes(packed).text == TEXT
+    with pytest.raises(SourceError, match="more than 4 times"):
+        read_bytes(gzip.compress(packed))
+
+
+def test_unpacking_stops_at_a_ratio_that_no_log_has(monkeypatch):
+    monkeypatch.setattr(unpacking, "MOST_AT_ANY_RATIO", 1 << 20)
+    assert read_bytes(STREAMS["gzip"](TEXT * 5)).errors == []
+    reader = read_bytes(gzip.compress(b"y\n" * (10 << 20)))
+    assert len(reader.text) < 2 << 20
+    assert "500 times the packed size" in reader.errors[0]
 
 
 def test_text_is_shown_while_it_unpacks(monkeypatch):

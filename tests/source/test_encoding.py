@@ -8,7 +8,7 @@ from tests.source.samples import CHINESE, FRENCH, GREEK, JAPANESE, KOREAN, POLIS
 from viewer.index import Scanner
 from viewer.log import Log
 from viewer.source import ENCODINGS, BinaryFileError, SourceError, SourceOptions
-from viewer.source.layout import HEAD_SIZE
+from viewer.source.conversion import HEAD_SIZE
 
 TEXT = "##[group]Run make\nbrew.c:3:7: error: café 茶 🍵\r\n\nlast line"
 
@@ -61,9 +61,13 @@ def test_marks_are_invisible_where_files_were_joined(write_log, follow, encoding
         ("café", "Windows-1252"),
         ("took 12 µs at 20 °C", "Windows-1252"),
         ("não foi possível abrir a configuração", "Windows-1252"),
+        ("© Tea® for £5", "Windows-1252"),
+        ("저장 오류", "CP949"),
+        ("接続できません", "CP932"),
+        ("接続に失敗しました", "EUC-JP"),
         (POLISH, "Windows-1250"),
         (RUSSIAN, "Windows-1251"),
-        (RUSSIAN, "KOI8-R"),
+        (RUSSIAN, "KOI8-U"),
         (RUSSIAN, "CP866"),
         (GREEK, "Windows-1253"),
         (JAPANESE, "CP932"),

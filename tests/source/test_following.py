@@ -127,6 +127,18 @@ def test_truncating_the_rotated_file_is_reported(write_log, follow):
     assert any("earlier lines are gone" in notice.text for notice in reader.notices)
 
 
+def test_a_rotated_file_that_is_rewritten_repeats_no_line(write_log, follow):
+    path = write_log("old\n")
+    reader = follow(path)
+    old = rotate(path)
+    append(path, b"new\n")
+    reader.catch_up()
+    shutil.copyfile(path, old)
+    append(path, b"newer\n")
+    update = reader.source.poll()
+    assert (update.restarted, update.repeated, reader.source.read(0, 99)) == (True, 4, b"new\nnewer\n")
+
+
 def test_truncation_in_the_middle_of_indexing(write_log, follow):
     path = write_log(numbered_lines(5000))
     source = follow(path).source

@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -93,12 +94,17 @@ def test_closing_ends_the_thread_of_a_silent_pipe(fifo, follow):
         wait_until(lambda: set(threading.enumerate()) <= before)
 
 
-def test_standard_input_may_be_a_pipe_or_the_rest_of_a_file(write_log, pytestconfig):
+def test_standard_input_may_be_a_pipe_a_socket_or_the_rest_of_a_file(write_log, pytestconfig):
     def copy(**how):
         command = [sys.executable, "-c", COPY_STANDARD_INPUT]
         return subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=pytestconfig.rootpath, **how).stdout
 
     assert copy(input=b"one\ntwo\n") == b"one\ntwo\n"
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"by socket\n")
+        ours.shutdown(socket.SHUT_WR)
+        assert copy(stdin=theirs) == b"by socket\n"
     with write_log("one\ntwo\n").open("rb", buffering=0) as file:
         assert copy(stdin=file) == b"one\ntwo\n"
         file.seek(4)

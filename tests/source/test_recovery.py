@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from tests.source.reader import append, read_bytes
 from tests.source.samples import BUILD, FLATTENED
 from viewer.source import SourceOptions
-from viewer.source.line_shapes import Kind, load_shapes, record_starts, tool_starts
-from viewer.source.recovery import WINDOW_SIZE, LineRecovery
+from viewer.source.recovery import WINDOW_SIZE, LineRecovery, ShapeRole, load_shapes, record_starts, tool_starts
 
 SHAPES = load_shapes()
 EXAMPLE_WORDS = sorted({word.encode() for shape in SHAPES for example in shape.examples for word in example.split()})
@@ -27,7 +26,7 @@ def cut(pattern, *pieces):
 
 
 def pattern_for(shape):
-    return record_starts(shape) if shape.kind is Kind.RECORD else tool_starts()
+    return record_starts(shape) if shape.role is ShapeRole.RECORD else tool_starts()
 
 
 def stamped(message, count=20):

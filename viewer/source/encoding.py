@@ -1,41 +1,31 @@
 """Tell a log's encoding from its first bytes, and text from binary data."""
 
 import codecs
-import functools
 import re
+
+import chardetng_py  # type: ignore[import-untyped]
 
 from viewer.source.base import SourceError
 
 UTF_8 = "UTF-8"
-_WESTERN = "Windows-1252"
 _WIDE = ("UTF-32LE", "UTF-32BE", "UTF-16LE", "UTF-16BE")  # UTF-32LE's byte order mark begins with UTF-16LE's
-# What detection chooses from. Rarer encodings would mostly win by accident; they can be asked for by name.
-_LEGACY = (
-    _WESTERN,
-    "Windows-1250",
-    "Windows-1251",
-    "Windows-1253",
-    "Windows-1254",
-    "Windows-1255",
-    "Windows-1256",
-    "KOI8-R",
-    "CP866",
-    "CP932",
-    "EUC-JP",
-    "GB18030",
-    "Big5",
-    "CP949",
+# The names on offer in a menu. Any other that Python knows can be asked for, or detected.
+ENCODINGS = (
+    *(UTF_8, "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"),
+    *(f"Windows-{number}" for number in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257)),
+    *("KOI8-R", "KOI8-U", "CP866", "CP932", "EUC-JP", "GB18030", "Big5", "CP949"),
+    *("ISO-8859-1", "ISO-8859-2", "ISO-8859-15", "CP437", "CP850", "Mac-Roman", "Shift_JIS"),
 )
-_BY_NAME_ONLY = ("ISO-8859-1", "ISO-8859-2", "ISO-8859-15", "Windows-1257", "CP437", "CP850", "Mac-Roman", "Shift_JIS")
-ENCODINGS = (UTF_8, *sorted(_WIDE, key=lambda name: (name[:6], name.endswith("BE"))), *_LEGACY, *_BY_NAME_ONLY)
+# The detector uses the web's names, by which Python means narrower encodings.
+_WEB_NAMES = {"Shift_JIS": "CP932", "EUC-KR": "CP949", "GBK": "GB18030", "windows-874": "CP874"}
 
 _SAMPLE_SIZE = 8 << 10
-_EVIDENCE_SIZE = 4 << 10
+_DETECTED_SIZE = 64 << 10  # the detector reads only 7 MB a second
+_LETTER_BEYOND_ASCII = rb"[\xc0-\xd6\xd8-\xff]|[\x80-\xff]{2}|[a-z][\x80-\xff][a-z]"  # as against ° or ©
 # Controls that terminals and CI services have no use for. NUL is not one: crashes leave runs of it in logs.
 _BINARY_CONTROLS = bytes([*range(1, 7), *range(16, 27), *range(28, 32), 127])
 _BINARY_SHARE = 0.04  # half of what random bytes have
 _FEWEST_BINARY_CONTROLS = 6
-_ASCII = bytes(range(128))
 
 
 def canonical_encoding(name: str) -> str:
@@ -100,40 +90,20 @@ def _reads_as_utf_16(sample: bytes, encoding: str) -> bool:
 
 
 def _narrow_encoding(head: bytes) -> str:
+    """The detector takes no stray byte in UTF-8, and makes letters of signs, so those two cases are kept from it."""
     if head.isascii() or head.startswith(codecs.BOM_UTF8):
         return UTF_8
     text, length = codecs.utf_8_decode(head, "ignore", False)  # a character cut off at the end is not a fault
     bad_bytes = length - len(text.encode())
-    # One bad byte is a stray. Beyond that, legacy text forms valid UTF-8 by chance, but rarely.
-    if bad_bytes <= 1 or bad_bytes <= 3 * (len(text) - len(text.encode("ascii", "ignore"))):
+    if bad_bytes <= 1 or 2 * bad_bytes <= len(text) - len(text.encode("ascii", "ignore")):
         return UTF_8
-    return _legacy_encoding(_evidence(head))
-
-
-def _evidence(head: bytes) -> bytes:
-    """The text around the first bytes that are not ASCII, which the rest of a log would drown."""
-    evidence = bytearray()
-    for line in head.splitlines():
-        if line.isascii():
-            continue
-        start = max(0, len(line) - len(line.lstrip(_ASCII)) - 40)
-        evidence += line[start : start + _EVIDENCE_SIZE] + b"\n"
-        if len(evidence) >= _EVIDENCE_SIZE:
-            break
-    return bytes(evidence)
-
-
-@functools.lru_cache(maxsize=8)  # a growing log is looked at again and again, mostly with the same evidence
-def _legacy_encoding(evidence: bytes) -> str:
-    import charset_normalizer
-
-    codec_names = [codecs.lookup(name).name for name in _LEGACY]
-    matches = charset_normalizer.from_bytes(evidence, cp_isolation=codec_names, preemptive_behaviour=False)
-    best = matches.best()
-    if best is None:
-        return _WESTERN
-    # Short texts fit many encodings equally well, and then the commonest is the best guess.
-    for match in matches:
-        if "cp1252" in match.could_be_from_charset and match.chaos <= best.chaos:
-            return _WESTERN
-    return canonical_encoding(best.encoding)
+    lines = [line for line in head.splitlines(keepends=True) if not line.isascii()]
+    if 4 * sum("\ufffd" not in line.decode(errors="replace") for line in lines) >= len(lines):
+        return UTF_8
+    sample = b"".join(lines)[:_DETECTED_SIZE]
+    if not re.search(_LETTER_BEYOND_ASCII, sample):
+        return "Windows-1252"
+    detector = chardetng_py.EncodingDetector()
+    detector.feed(sample, last=False)
+    guess = detector.guess(tld=None, allow_utf8=False)
+    return canonical_encoding(_WEB_NAMES.get(guess, guess))

@@ -2,18 +2,22 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from viewer.source.base import FilePlace, Notice, SourceChangedError, SourceError, SourceInfo, SourceOptions, Update
-from viewer.source.chain import Chain
 from viewer.source.encoding import canonical_encoding
-from viewer.source.reading import Reading
+from viewer.source.joined import JoinedText
 from viewer.source.rotation import NameTracker
+from viewer.source.spool import SpoolFile
 from viewer.source.stored import Stored
+from viewer.source.stored_text import StoredText
 
 if TYPE_CHECKING:
     from viewer.source.watching import Watcher
+
+_ROTATED = "The file was replaced, as by a rotation: a new one starts here"
 
 
 def checked_options(name: str, options: SourceOptions) -> SourceOptions:
@@ -37,50 +41,73 @@ class Alarm:
             listener()
 
 
+class _LineEnd:
+    def read(self, offset: int, size: int) -> bytes:
+        return b"\n"
+
+
+@dataclass
+class _Part:
+    """One of the files that make up a log."""
+
+    file: Stored
+    text: StoredText
+    seam: str | None  # the notice at its start
+    taken: int = 0  # how much of its text is in the log
+
+
 class FollowedSource:
-    """Every file that has had the log's name is kept open, and their texts are chained in order."""
+    """A `Source` that keeps open every file that has had the log's name, and joins their texts in order."""
 
     def __init__(
-        self, name: str, stored: Stored, options: SourceOptions, alarm: Alarm, tracker: NameTracker | None = None
+        self,
+        name: str,
+        files: Sequence[tuple[Stored, str | None]],  # each with the notice at its start
+        options: SourceOptions,
+        alarm: Alarm | None = None,
+        tracker: NameTracker | None = None,
+        spool_file: SpoolFile | None = None,
     ) -> None:
         self._name = name
         self._options = options
-        self._alarm = alarm
+        self._alarm = alarm or Alarm()
         self._tracker = tracker
+        self._spool_file = spool_file
         self._watcher: Watcher | None = None
         self._requested_options: deque[SourceOptions] = deque()  # filled by any thread, emptied by `poll`
         self._poll_lock = threading.Lock()  # lets `close` wait for the poll in progress
         self._is_closed = False
 
-        self._files = [stored]
-        self._readings = [Reading(name, stored, options)]  # one for each file reached so far
-        self._chain = Chain(name)
+        self._parts = [self._new_part(file, seam, is_first=not index) for index, (file, seam) in enumerate(files)]
+        self._current = 0  # the last part reached
+        self._joined = JoinedText(name)
         # Gathered for the next update. They outlive a poll that fails, so that neither is ever lost.
-        self._is_restarted = False
+        self._restart = Update()
         self._notices: list[Notice] = []
 
     @property
     def size(self) -> int:
-        return self._chain.size
+        return self._joined.size
 
     @property
     def info(self) -> SourceInfo:
-        return self._readings[-1].info
-
-    def read(self, offset: int, size: int) -> bytes:
-        return self._chain.read(offset, size)
+        return self._parts[: self._current + 1][-1].text.info
 
     @property
     def modified(self) -> float | None:
-        return self._files[-1].modified
+        return self._parts[-1].file.modified
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self._joined.read(offset, size)
 
     def check(self) -> None:
-        for file in self._files[:]:
-            file.check()
+        for part in self._parts[: self._current + 1]:
+            part.file.check()
 
     def locate(self, offset: int, size: int) -> FilePlace | None:
-        text, start = self._chain.find(offset, size) or (None, 0)
-        return text.locate(start) if isinstance(text, Reading) else None
+        joined = self._joined
+        text, start, left = joined.find(offset) if 0 <= offset < joined.size else (None, 0, 0)
+        return text.locate(start, size) if isinstance(text, StoredText) and size <= left else None
 
     def poll(self) -> Update:
         with self._poll_lock:
@@ -88,14 +115,16 @@ class FollowedSource:
                 return Update()
             while self._requested_options:
                 self._options = self._requested_options.popleft()
-                self._start_over()
+                self._start_over(0)
             self._look_at_name()
             try:
                 progress = self._advance()
             except SourceChangedError:
                 progress = Update(pending=0.0)  # the next poll starts over
-            update = progress._replace(restarted=self._is_restarted, notices=tuple(self._notices))
-            self._is_restarted, self._notices = False, []
+            update = self._restart._replace(
+                pending=progress.pending, streaming=progress.streaming, notices=tuple(self._notices)
+            )
+            self._restart, self._notices = Update(), []
             return update
 
     def reconfigure(self, options: SourceOptions) -> None:
@@ -106,7 +135,7 @@ class FollowedSource:
         self._alarm.listener = wake
         with self._poll_lock:
             if self._tracker and not self._watcher and not self._is_closed:
-                from viewer.source import watching
+                from viewer.source import watching  # slow to import
 
                 self._watcher = watching.Watcher(self._tracker.path, self._alarm)
 
@@ -116,83 +145,106 @@ class FollowedSource:
             self._is_closed = True
             if self._watcher:
                 self._watcher.close()
-            for reading in self._readings:
-                reading.close()
-            for file in self._files:
-                file.close()
+            for part in self._parts:
+                part.text.close()
+                part.file.close()
+
+    def _new_part(self, file: Stored, seam: str | None, is_first: bool = False) -> _Part:
+        # A log that was text so far is not given up for what its next file begins with.
+        options = self._options if is_first else self._options._replace(allow_binary=True)
+        return _Part(file, StoredText(self._name, file, options, self._spool_file), seam)
 
     def _look_at_name(self) -> None:
         found = self._tracker.look() if self._tracker else None
         if isinstance(found, Notice):
             self._notices.append(found)
         elif found:
-            self._files.append(found)
+            self._parts.append(self._new_part(found, _ROTATED))
             if self._watcher:
                 self._watcher.refresh()
 
     def _advance(self) -> Update:
-        self._take_late_lines()
+        self._look_at_earlier_parts()
         # A writer goes on with the old file until it is told to reopen, and shows that by writing to the
         # new one. That is checked first, so that all it wrote before is certain to be found below.
-        writer_has_moved = any(_has_content(file) for file in self._files[len(self._readings) :])
+        later = self._parts[self._current + 1 :]
+        writer_has_moved = any(part.seam != _ROTATED or part.file.read(0, 1) for part in later)
         progress = self._advance_current()
         if progress.pending is None and writer_has_moved:
-            self._begin_next_file()
+            self._current += 1
+            self._mark_seam(self._parts[self._current])
             progress = self._advance_current()
-            if progress.pending is None and len(self._files) > len(self._readings):
-                return progress._replace(pending=len(self._readings) / len(self._files))
+            if progress.pending is None and len(later) > 1:
+                return progress._replace(pending=self._current / len(self._parts))
         return progress
 
     def _advance_current(self) -> Update:
-        current = len(self._readings) - 1
-        change = self._files[current].poll()
+        change = self._parts[self._current].file.poll()
         if change.restarted:
-            for file in self._files[:current]:
-                file.close()
-            del self._files[:current]
-            self._start_over()
+            self._start_over(self._current)
         self._notices += change.notices
-
-        reading = self._readings[-1]
-        progress = reading.advance(change.streaming)
-        if progress.restarted and len(self._readings) > 1:
-            self._start_over()
-            return Update(pending=0.0)
+        part = self._parts[self._current]
+        progress = part.text.advance(change)
         if progress.restarted:
-            self._chain, self._is_restarted = Chain(self._name), True
-        self._chain.extend(reading, reading.size)
+            part.taken = 0
+            self._join_afresh()
+        self._take(part)
         self._notices += progress.notices
-        return Update(pending=progress.pending, streaming=change.streaming)
+        return progress
 
-    def _begin_next_file(self) -> None:
-        self._chain.end_line()
-        self._notices.append(Notice("The file was replaced, as by a rotation: a new one starts here", self.size))
-        # A log that was text so far is not given up for what its next file begins with.
-        options = self._options._replace(allow_binary=True)
-        self._readings = [*self._readings, Reading(self._name, self._files[len(self._readings)], options)]
-
-    def _take_late_lines(self) -> None:
-        """Of several writers, some may still use the file before this one. Fit their lines in between ours."""
-        if len(self._readings) < 2:
+    def _look_at_earlier_parts(self) -> None:
+        """Drop those that were rewritten. Of several writers, some may still use the last: fit their lines in."""
+        for index, part in reversed(list(enumerate(self._parts[: self._current]))):
+            change = part.file.poll()
+            if change.restarted:
+                # What it holds now is another log, or a copy of lines that are here already.
+                was_read = not self._restart.restarted
+                self._drop_parts(index + 1)
+                self._join_afresh()
+                self._restart = Update(restarted=True, repeated=self.size if was_read else 0)
+                self._notices.append(Notice("A file from before the rotation changed: its earlier lines are gone", 0))
+                return
+        if not self._current:
             return
-        previous = self._readings[-2]
-        change = self._files[len(self._readings) - 2].poll()
-        if change.restarted or previous.advance(streaming=False).restarted:
-            self._start_over()
-            self._notices += change.notices
-            return
-        has_late_lines = previous.size > self._chain.taken(previous) and previous.read(previous.size - 1, 1) == b"\n"
-        if has_late_lines and self._chain.is_at_line_start():
+        previous = self._parts[self._current - 1]
+        text = previous.text
+        if text.advance(Update()).restarted:
+            self._start_over(0)
+        elif text.size > previous.taken and text.read(text.size - 1, 1) == b"\n" and self._is_at_line_start():
             self._notices.append(Notice("More lines were written to the file before the rotation", self.size))
-            self._chain.extend(previous, previous.size)
+            self._take(previous)
 
-    def _start_over(self) -> None:
-        outdated, self._readings = self._readings, [Reading(self._name, self._files[0], self._options)]
-        self._chain, self._is_restarted = Chain(self._name), True
+    def _take(self, part: _Part) -> None:
+        self._joined.add(part.text, part.taken, part.text.size - part.taken)
+        part.taken = part.text.size
+
+    def _is_at_line_start(self) -> bool:
+        return self.size == 0 or self.read(self.size - 1, 1) == b"\n"
+
+    def _mark_seam(self, part: _Part) -> None:
+        if not self._is_at_line_start():
+            self._joined.add(_LineEnd(), 0, 1)
+        if part.seam:
+            self._notices.append(Notice(part.seam, self.size))
+
+    def _drop_parts(self, count: int) -> None:
+        dropped, self._parts, self._current = self._parts[:count], self._parts[count:], self._current - count
+        for part in dropped:
+            part.text.close()
+            part.file.close()
+
+    def _join_afresh(self) -> None:
+        self._joined, self._restart = JoinedText(self._name), Update(restarted=True)
         self._notices = [notice for notice in self._notices if not notice.offset]
-        for reading in outdated:
-            reading.close()
+        for index, part in enumerate(self._parts[: self._current + 1]):
+            if index:
+                self._mark_seam(part)
+            self._joined.add(part.text, 0, part.taken)
 
-
-def _has_content(file: Stored) -> bool:
-    return bool(file.read(0, 1))
+    def _start_over(self, first_part: int) -> None:
+        self._drop_parts(first_part)
+        for index, part in enumerate(self._parts):
+            part.text.close()
+            self._parts[index] = self._new_part(part.file, part.seam, is_first=not index)
+        self._current = 0
+        self._join_afresh()

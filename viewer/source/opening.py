@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from viewer.source.base import Source, SourceError, SourceOptions
-from viewer.source.compression import SIGNATURE_SIZE, ZIP, detect_compression
 from viewer.source.following import Alarm, FollowedSource, checked_options
+from viewer.source.pipe import Pipe
 from viewer.source.rotation import NameTracker
 from viewer.source.spool import private_file, write_all
 from viewer.source.stored import StoredFile
+from viewer.source.unpacking import SIGNATURE_SIZE, ZIP, detect_packing
 from viewer.support.shared_files import STANDARD_INPUT, open_shared
 
 _DETECT = SourceOptions()
@@ -45,7 +46,7 @@ def source_from_bytes(data: bytes, options: SourceOptions = _DETECT) -> Source:
     except OSError as error:
         file.close()
         raise SourceError(f"cannot write a spool file: {error.strerror}") from error
-    return FollowedSource(name, StoredFile(name, file), options, Alarm())
+    return FollowedSource(name, [(StoredFile(name, file), None)], options)
 
 
 def list_members(path: str | os.PathLike[str]) -> list[str]:
@@ -55,7 +56,7 @@ def list_members(path: str | os.PathLike[str]) -> list[str]:
         if os.fspath(path) == STANDARD_INPUT or not Path(path).is_file():
             return []
         with contextlib.closing(StoredFile(str(path), open_shared(Path(path)))) as file:
-            if detect_compression(file.read(0, SIGNATURE_SIZE)) != ZIP:
+            if detect_packing(file.read(0, SIGNATURE_SIZE)) != ZIP:
                 return []
             from viewer.source.zip_archive import list_logs
 
@@ -69,10 +70,8 @@ def _follow(name: str, file: BinaryIO, options: SourceOptions, path: Path | None
     alarm = Alarm()
     if _is_random_access(file):
         stored = StoredFile(name, file, path)
-        return FollowedSource(name, stored, options, alarm, NameTracker(path, stored) if path else None)
-    from viewer.source.pipe import Pipe
-
-    return FollowedSource(name, Pipe(file, alarm), options, alarm)
+        return FollowedSource(name, [(stored, None)], options, alarm, NameTracker(path, stored) if path else None)
+    return FollowedSource(name, [(Pipe(file, alarm), None)], options, alarm)
 
 
 def _is_random_access(file: BinaryIO) -> bool:

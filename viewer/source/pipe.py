@@ -7,8 +7,8 @@ import threading
 from collections.abc import Callable
 from typing import BinaryIO
 
-from viewer.source.base import Notice, Update
-from viewer.source.spool import Spool, SpoolFullError
+from viewer.source.base import Notice, SourceError, Update
+from viewer.source.spool import Spool
 from viewer.source.stored import Stored
 
 _READ_SIZE = 1 << 20
@@ -16,45 +16,39 @@ _CLOSE_CHECK_SECONDS = 0.25
 
 
 class Pipe(Stored):
-    """Standard input, a named pipe or a device. Owns `file`, and calls `wake` from its own thread."""
+    """Standard input, a named pipe, a socket or a device. Owns `file`, and calls `wake` from its own thread."""
 
     def __init__(self, file: BinaryIO, wake: Callable[[], None]) -> None:
-        self._size = 0
+        self.size = 0
         self._file = file
         self._wake = wake
         self._spool = Spool()
-        self._spool_lock = threading.Lock()  # keeps `close` from pulling the spool away during a write
         self._is_closed = False
         self._has_ended = False
         self._failure: Notice | None = None
         threading.Thread(target=self._run, name="steplog-pipe", daemon=True).start()
-
-    @property
-    def size(self) -> int:
-        return self._size
 
     def read(self, offset: int, size: int) -> bytes:
         return self._spool.read(offset, size)
 
     def poll(self) -> Update:
         has_ended = self._has_ended  # read first: the size is final only once this is true
-        self._size = self._spool.size
+        self.size = self._spool.size
         if not has_ended:
             return Update(streaming=True)
         failure, self._failure = self._failure, None
         return Update(notices=(failure,) if failure else ())
 
     def close(self) -> None:
-        with self._spool_lock:
-            self._is_closed = True
-            self._spool.close()
+        self._is_closed = True
+        self._spool.close()
 
     def _run(self) -> None:
         try:
             with self._file:
                 self._enlarge_buffer()
                 self._copy()
-        except SpoolFullError as error:
+        except SourceError as error:
             self._failure = Notice(str(error), is_error=True)
         except OSError as error:
             self._failure = Notice(f"Reading stopped: {error.strerror}", is_error=True)
@@ -65,13 +59,11 @@ class Pipe(Stored):
     def _copy(self) -> None:
         while not self._is_closed:
             data = self._receive()
-            if data is None:
-                continue
-            with self._spool_lock:
-                if not data or self._is_closed:
-                    return
+            if data == b"":
+                return
+            if data:
                 self._spool.append(data)
-            self._wake()
+                self._wake()
 
     def _receive(self) -> bytes | None:
         """Some bytes; none at the end; None where the writer is silent."""

@@ -1,8 +1,11 @@
 """Private scratch files, for input that cannot be read where it lies."""
 
+import shutil
+import threading
 from typing import BinaryIO
 
 from viewer.source.base import SourceError
+from viewer.source.joined import JoinedText
 from viewer.source.stored import SEEK_LOCK, read_at, reading_errors
 from viewer.support.folders import cache_folder
 
@@ -16,7 +19,7 @@ class SpoolFullError(SourceError):
 
 def private_file() -> BinaryIO:
     """An unbuffered file that only this user can read, gone once it is closed or the process dies."""
-    import tempfile
+    import tempfile  # slow to import, and a plain file has no use for it
 
     try:
         # The cache folder comes first because the temporary folder is often RAM.
@@ -37,45 +40,62 @@ def write_all(file: BinaryIO, data: bytes) -> None:
         rest = rest[file.write(rest) :]
 
 
-class Spool:
-    """A private file that one thread writes while any thread reads."""
+class SpoolFile:
+    """A private file that holds the bytes of any number of spools. It is made when the first of them come."""
 
     def __init__(self) -> None:
-        self._file = private_file()
-        self.size = 0
-        self._size_at_disk_check = 0
+        self._file: BinaryIO | None = None
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self._size = self._size_at_disk_check = 0
+
+    def write(self, data: memoryview) -> tuple[int, int]:
+        """Add some of `data`. Returns where it starts, and how much was taken."""
+        with self._lock:
+            if self._is_closed:
+                raise SpoolFullError("Reading stopped: the log was closed")
+            self._file = self._file or private_file()
+            if self._size - self._size_at_disk_check >= DISK_CHECK_INTERVAL:
+                if shutil.disk_usage(self._file.name).free < DISK_RESERVE:
+                    disk = f"the disk that holds {cache_folder()}"
+                    raise SpoolFullError(f"Reading stopped after {self._size >> 20:,} MiB: {disk} is nearly full")
+                self._size_at_disk_check = self._size
+            with SEEK_LOCK:
+                self._file.seek(self._size)
+                written = self._file.write(data)
+            self._size += written
+            return self._size - written, written
 
     def read(self, offset: int, size: int) -> bytes:
+        assert self._file
         with reading_errors("the spool file", self._file):
-            return read_at(self._file, offset, min(size, self.size - offset))
+            return read_at(self._file, offset, size)
 
     def close(self) -> None:
-        self._file.close()
+        with self._lock:
+            self._is_closed = True
+            if self._file:
+                self._file.close()
+
+
+class Spool(JoinedText):
+    """Bytes kept on disk, in a shared file or else in one of its own. One thread appends while any thread reads."""
+
+    def __init__(self, shared: SpoolFile | None = None) -> None:
+        super().__init__("the spool file")
+        self._file = shared or SpoolFile()
+        self._owns_file = shared is None
 
     def append(self, data: bytes) -> None:
+        rest = memoryview(data)
         try:
-            self._check_disk()
-            rest = memoryview(data)
             while rest:
-                with SEEK_LOCK:
-                    self._file.seek(self.size)
-                    written = self._file.write(rest)
-                self.size += written
+                start, written = self._file.write(rest)
+                self.add(self._file, start, written)
                 rest = rest[written:]
         except OSError as error:
             raise SpoolFullError(f"Reading stopped: cannot write the spool file ({error.strerror})") from error
 
-    def rewind(self, size: int) -> None:
-        """Let the next `append` write over everything from `size` on."""
-        self.size = size
-
-    def _check_disk(self) -> None:
-        if self.size - self._size_at_disk_check < DISK_CHECK_INTERVAL:
-            return
-        import shutil
-
-        if shutil.disk_usage(self._file.name).free < DISK_RESERVE:
-            raise SpoolFullError(
-                f"Reading stopped after {self.size >> 20:,} MiB: the disk that holds {cache_folder()} is nearly full"
-            )
-        self._size_at_disk_check = self.size
+    def close(self) -> None:
+        if self._owns_file:
+            self._file.close()

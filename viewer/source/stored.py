@@ -10,11 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
+from zlib_ng import zlib_ng
+
 from viewer.source.base import FilePlace, Notice, Readable, SourceChangedError, SourceError, Update
 
-# Bytes remembered from each end of a file. Its size alone misses a file that was cut and has grown back.
+# Bytes compared at each end of a file. Its size alone misses a file that was cut and has grown back.
 FINGERPRINT_SIZE = 32 << 10
-SEEK_LOCK = threading.Lock()  # where the system has no positioned reads
+# Guards the position of every file, where the system has no positioned reads.
+SEEK_LOCK = contextlib.nullcontext() if hasattr(os, "pread") else threading.Lock()
 
 
 class Bytes(Readable, Protocol):
@@ -24,20 +27,26 @@ class Bytes(Readable, Protocol):
     def size(self) -> int: ...
 
 
-class Stored(Bytes, Protocol):
-    """A file or a pipe, before any conversion. The methods are those of `Source`; `size` changes only in `poll`."""
+class Stored:
+    """Bytes before their conversion to text. The members are those of `Source`; `size` changes only in `poll`."""
 
+    size = 0
     modified: float | None = None
 
-    def poll(self) -> Update: ...
+    def read(self, offset: int, size: int) -> bytes:
+        raise NotImplementedError
+
+    def poll(self) -> Update:
+        return Update()
 
     def check(self) -> None:
+        pass
+
+    def locate(self, offset: int, size: int) -> FilePlace | None:
         return None
 
-    def locate(self, offset: int) -> FilePlace | None:
-        return None
-
-    def close(self) -> None: ...
+    def close(self) -> None:
+        pass
 
 
 def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
@@ -69,8 +78,9 @@ def reading_errors(name: str, file: BinaryIO) -> Iterator[None]:
 
 class _Fingerprint(NamedTuple):
     size: int = 0
-    head: bytes = b""
-    tail: bytes = b""
+    length: int = 0  # of the tail, as it was found
+    head: int = 0  # checksums
+    tail: int = 0
 
 
 class StoredFile(Stored):
@@ -85,10 +95,6 @@ class StoredFile(Stored):
         self._seen = _Fingerprint()  # by the last poll
         self._refuted: _Fingerprint | None = None  # by a read or a check since
 
-    @property
-    def size(self) -> int:
-        return self._seen.size
-
     def read(self, offset: int, size: int) -> bytes:
         seen = self._seen
         with reading_errors(self._name, self._file):
@@ -102,9 +108,9 @@ class StoredFile(Stored):
         with reading_errors(self._name, self._file):
             now = self._fingerprint(seen.size)
         if now != seen or self._refuted is seen:
-            raise self._refute(seen, "truncated" if len(now.tail) < len(seen.tail) else "overwritten")
+            raise self._refute(seen, "truncated" if now.length < seen.length else "overwritten")
 
-    def locate(self, offset: int) -> FilePlace | None:
+    def locate(self, offset: int, size: int) -> FilePlace | None:
         with contextlib.suppress(OSError):
             if self._path and os.path.samestat(self._path.stat(), self.status):
                 return FilePlace(self._path, self.status, offset)
@@ -117,7 +123,7 @@ class StoredFile(Stored):
             # Taken before the old one is checked, so that a rewrite between the two cannot pass for an append.
             now = self._fingerprint(self.status.st_size)
             is_intact = now.size >= seen.size and self._refuted is not seen and self._fingerprint(seen.size) == seen
-        self._seen = now
+        self._seen, self.size = now, now.size
         self.modified = self.status.st_mtime if self._path else None
         if is_intact:
             return Update()
@@ -129,7 +135,8 @@ class StoredFile(Stored):
 
     def _fingerprint(self, size: int) -> _Fingerprint:
         length = min(size, FINGERPRINT_SIZE)
-        return _Fingerprint(size, read_at(self._file, 0, length), read_at(self._file, size - length, length))
+        head, tail = read_at(self._file, 0, length), read_at(self._file, size - length, length)
+        return _Fingerprint(size, len(tail), zlib_ng.crc32(head), zlib_ng.crc32(tail))
 
     def _refute(self, seen: _Fingerprint, change: str) -> SourceChangedError:
         self._refuted = seen
