@@ -67,6 +67,8 @@ def test_marks_are_invisible_where_files_were_joined(write_log, follow, encoding
         ("接続に失敗しました", "EUC-JP"),
         (POLISH, "Windows-1250"),
         (RUSSIAN, "Windows-1251"),
+        ("файл не найден", "Windows-1251"),
+        ("החיבור למסד הנתונים נכשל", "Windows-1255"),
         (RUSSIAN, "KOI8-U"),
         (RUSSIAN, "CP866"),
         (GREEK, "Windows-1253"),

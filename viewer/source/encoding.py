@@ -22,6 +22,7 @@ _WEB_NAMES = {"Shift_JIS": "CP932", "EUC-KR": "CP949", "GBK": "GB18030", "window
 _SAMPLE_SIZE = 8 << 10
 _DETECTED_SIZE = 64 << 10  # the detector reads only 7 MB a second
 _LETTER_BEYOND_ASCII = rb"[\xc0-\xd6\xd8-\xff]|[\x80-\xff]{2}|[a-z][\x80-\xff][a-z]"  # as against ° or ©
+_HEBREW_FINAL_IN_MID_WORD = rb"[\xea\xed\xef\xf3\xf5][\xe0-\xfa]"  # Russian in lower case has the same bytes as Hebrew
 # Controls that terminals and CI services have no use for. NUL is not one: crashes leave runs of it in logs.
 _BINARY_CONTROLS = bytes([*range(1, 7), *range(16, 27), *range(28, 32), 127])
 _BINARY_SHARE = 0.04  # half of what random bytes have
@@ -106,4 +107,6 @@ def _narrow_encoding(head: bytes) -> str:
     detector = chardetng_py.EncodingDetector()
     detector.feed(sample, last=False)
     guess = detector.guess(tld=None, allow_utf8=False)
+    if guess == "windows-1255" and re.search(_HEBREW_FINAL_IN_MID_WORD, sample):
+        return "Windows-1251"
     return canonical_encoding(_WEB_NAMES.get(guess, guess))
