@@ -1,8 +1,11 @@
 """A log that a test appends to, for checking that following gives what opening gives."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from unittest.mock import patch
 
+from viewer.findings import ProfileCollector
 from viewer.index import Limits, Scanner
 from viewer.source import SourceInfo, Update
 
@@ -25,19 +28,38 @@ class GrowingSource:
     def poll(self):
         return Update()
 
+    def check(self):
+        pass
 
-def scan_in_pieces(data, cuts=(), analyses=(), limits=TINY, is_ahead=False):
-    """Scan `data` as if it had been appended in pieces that end at `cuts`, and return its lines. With `is_ahead`,
-    blocks are examined ahead of their turn, as other processes would."""
+    def locate(self, offset, size):
+        return None
+
+
+class _PretendPool(ThreadPoolExecutor):
+    def submit(self, work, job):
+        return super().submit(lambda: pickle.loads(pickle.dumps(work(pickle.loads(pickle.dumps(job))))))
+
+
+def scanner_after(data, cuts=(), collector_for=None, limits=TINY, is_ahead=False):
+    """Scan `data` as if it had been appended in pieces that end at `cuts`. With `is_ahead`, blocks are read ahead of
+    their turn, as other processes would."""
     source = GrowingSource()
-    scanner = Scanner(source, analyses, limits, may_fork=is_ahead)
-    with patch.multiple("viewer.index.scanner", fork_count=lambda: 2, map_in_forks=_as_forks, _BLOCKS_WORTH_FORKING=1):
-        for cut in [*sorted(cuts), len(data)]:
-            source.data = data[:cut]
-            while scanner.advance(0):
-                pass
-    return scanner.lines
+    scanner = Scanner(source, collector_for, limits, use_pool=is_ahead)
+    with _PretendPool(1) as pool:
+        pooled = patch.multiple("viewer.index.pool", CORES=2, WORTH_A_POOL_SECONDS=0, _processes=lambda: pool)
+        with pooled if is_ahead else nullcontext():
+            for cut in [*sorted(cuts), len(data)]:
+                source.data = data[:cut]
+                while scanner.advance(0):
+                    pass
+    return scanner
 
 
-def _as_forks(work, jobs, _count):
-    return (pickle.loads(pickle.dumps(work(job))) for job in jobs)
+def scan_in_pieces(data, cuts=(), limits=TINY):
+    return scanner_after(data, cuts, None, limits).lines
+
+
+def find_in_pieces(data, formats, format=None, cuts=(), **scanning):
+    """The lines, and the collector of what was found in them."""
+    scanner = scanner_after(data, cuts, lambda head: ProfileCollector(formats.profile(head, format)), **scanning)
+    return scanner.lines, scanner.collector

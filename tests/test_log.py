@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 from viewer.log import Log
-from viewer.problems import finder
-from viewer.steps import finder as step_finder
+from viewer.problems import collector
+from viewer.steps import collector as step_finder
 from viewer.support.folders import resource_folder
 
 ROOT = resource_folder().parent
@@ -48,7 +48,7 @@ def test_the_links_of_the_manual_lead_somewhere():
 
 
 def test_the_limit_on_problems_is_told(write_log, monkeypatch):
-    monkeypatch.setattr(finder, "MAX_EXAMINED_LINES", 60_000)
+    monkeypatch.setattr(collector, "MAX_EXAMINED_LINES", 60_000)
     with Log.open(write_log("a.c:1:1: error: no\n" * 120_000)) as log:
         snapshot = log.read()
     count = snapshot.problems.count()

@@ -10,6 +10,10 @@ from viewer.support.tuning import quick_imports, tune_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):  # the bundle is also its own pool's processes
+        import multiprocessing
+
+        multiprocessing.freeze_support()
     tune_process()
     try:
         options = parse_options(sys.argv[1:] if arguments is None else arguments)

@@ -3,59 +3,41 @@
 import math
 import os
 import time
-from collections.abc import Callable
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
 
 from viewer.diagnosis import Diagnosis, diagnose, has_job_ended
 from viewer.diagnosis.report import markdown_report
+from viewer.document import Document
+from viewer.findings import ProfileCollector
+from viewer.formats.dialects import PLAIN
+from viewer.formats.profile import Formats, Profile
 from viewer.index import Lines, Scanner
-from viewer.problems import ProblemFinder, Problems, Rules, load_rules
-from viewer.source import Notice, Source, SourceInfo, SourceOptions, open_source
-from viewer.steps import Dialects, StepFinder, StepTree, load_dialects
+from viewer.source import Notice, Source, SourceChangedError, SourceOptions, open_source
 
 # A file counts as still being written for this long after it was last seen to grow.
 GROWING_SECONDS = 60.0
-# Between slices the scan drops the triggers of an analysis that has met its limit.
-_READ_SECONDS = 2.0
 _FAR_BYTES = 16 << 20
 _TAIL_BYTES = 512 << 10
 
 
-class Snapshot(NamedTuple):
-    """A log as it stood at one moment. It never changes, and any thread may use it while the log is open."""
+@dataclass(frozen=True, eq=False)
+class Snapshot(Document):
+    """One log as it stood at one moment."""
 
-    lines: Lines
-    steps: StepTree
-    problems: Problems
-    info: SourceInfo
-    notices: tuple[Notice, ...]  # since the log was last read from its start, faulty rule files included
-    size: int  # the bytes known of, indexed or not
-    progress: float | None  # the share read so far; None once the index has caught up
-    is_growing: bool  # more is expected, so open steps are running and no verdict is guessed
+    profile: Profile
+    scan_notices: tuple[Notice, ...]
 
     @property
-    def format(self) -> str:
-        """The name of the leading dialect; `server` for a log of records with levels, and otherwise `plain`."""
-        return "server" if self._is_bare_server_log else self.steps.format
-
-    @property
-    def format_title(self) -> str:
-        return "Server log" if self._is_bare_server_log else self.steps.format_title
-
-    @property
-    def is_build(self) -> bool:
-        return bool(self.steps) and self.steps.format != "diff" and not self.problems.is_server_log
-
-    @property
-    def _is_bare_server_log(self) -> bool:
-        return self.problems.is_server_log and not self.steps
+    def notices(self) -> tuple[Notice, ...]:
+        # A rule of the user's may prove too slow only once a verdict is asked for.
+        return tuple(dict.fromkeys((*map(Notice, self.profile.formats.faults), *self.scan_notices)))
 
     def diagnose(self) -> Diagnosis:
-        """The verdict and the likely causes."""
         return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)
 
     def report(self, name: str) -> str:
-        """The diagnosis as Markdown, for a bug report on the log called `name`."""
         return markdown_report(name, self.lines, self.steps, self.problems, self.diagnose())
 
 
@@ -63,27 +45,20 @@ class Log:
     """Synchronous, and for one thread. Call `read` for all there is, or `advance` to go bit by bit."""
 
     def __init__(
-        self,
-        source: Source,
-        format: str | None = None,
-        *,
-        lines_only: bool = False,
-        may_fork: bool = False,
-        between_blocks: Callable[[], None] = lambda: None,
+        self, source: Source, format: str | None = None, *, lines_only: bool = False, use_pool: bool = False
     ) -> None:
         """Take over `source`. `format` names a dialect, in place of detecting one. `lines_only` saves the time of
-        looking for steps and problems. `may_fork` lets a large log be read by copies of this process, on Linux.
-        `between_blocks` is called as the scan goes, and may hold it up."""
+        looking for steps and problems. `use_pool` lets other processes help with a large log."""
         self.source = source
         self._lines_only = lines_only
-        self._may_fork = may_fork
-        self._between_blocks = between_blocks
+        self._use_pool = use_pool
         try:
             self.set_format(format)
         except BaseException:
             source.close()
             raise
         self.is_streaming = False  # a pipe whose writer has not closed it
+        self.repeated_bytes = 0  # at its start, which were already read before it was last read again
         self._input_notices: tuple[Notice, ...] = ()
         self._converted: float | None = 0.0
         self._grew_at = -math.inf
@@ -105,23 +80,45 @@ class Log:
 
     def set_format(self, format: str | None) -> None:
         """Read the log again as another dialect, with the dialect and rule files as they are now."""
-        if self._lines_only:
-            dialects, rules, format = Dialects({}, ()), Rules((), (), (), ()), None
-        else:
-            dialects, rules = load_dialects(), load_rules()
-        self._steps = StepFinder(dialects, format)
-        self._problems = ProblemFinder(rules, self._steps)
-        analyses = () if self._lines_only else (self._steps, self._problems)
-        self._scanner = Scanner(self.source, analyses, may_fork=self._may_fork, between_blocks=self._between_blocks)
-        self._faults = tuple(map(Notice, (*dialects.faults, *rules.faults)))
+        formats = Formats()
+        self._nothing_found = ProfileCollector(formats.profile([], PLAIN if self._lines_only else format))
+
+        def collector_for(head: list[str]) -> ProfileCollector:
+            return ProfileCollector(formats.profile(head, format))
+
+        self._scanner = Scanner(self.source, None if self._lines_only else collector_for, use_pool=self._use_pool)
         self._caught_up_size: int | None = None
 
     def advance(self, seconds: float = math.inf) -> bool:
         """Look for new input and scan for about `seconds`. Returns whether more can be done without waiting."""
+        try:
+            return self._advance(seconds)
+        except SourceChangedError:  # the next look starts again
+            return True
+
+    def read(self) -> Snapshot:
+        """Scan to the end: of a pipe, until its writer closes it."""
+        for _ in self.read_in_slices(math.inf):
+            pass
+        self._grew_at = -math.inf
+        return self.snapshot()
+
+    def read_in_slices(self, seconds: float) -> Iterator[None]:
+        """Like `read`, yielding about every `seconds`. Raises `SourceChangedError` if the log is cut meanwhile."""
+        has_more = self._advance(seconds)
+        while has_more or self.is_streaming:
+            yield
+            if not has_more:
+                time.sleep(0.002)
+            self.source.check()
+            has_more = self._advance(seconds)
+        self.source.check()
+
+    def _advance(self, seconds: float) -> bool:
         update = self.source.poll()
         if update.restarted:
             self._scanner.restart()
-            self._input_notices = ()
+            self._input_notices, self.repeated_bytes = (), update.repeated
         self._input_notices += update.notices
         self._converted, self.is_streaming = update.pending, update.streaming
         has_more = self._scanner.advance(seconds) or update.pending is not None
@@ -130,28 +127,16 @@ class Log:
         self._caught_up_size = None if has_more or update.streaming else self.source.size
         return has_more
 
-    def read(self) -> Snapshot:
-        """Scan to the end: of a pipe, until its writer closes it."""
-        while (has_more := self.advance(_READ_SECONDS)) or self.is_streaming:
-            if not has_more:
-                time.sleep(0.002)
-        self._grew_at = -math.inf
-        return self.snapshot()
-
     def snapshot(self) -> Snapshot:
         lines, size = self._scanner.lines, self.source.size
         progress = self._converted if lines.end >= size else (self._converted or 1.0) * lines.end / size
         is_growing = progress is not None or self._is_being_written
-        steps = self._steps.tree(lines, is_growing=is_growing)
-        problems = self._problems.problems(lines)
+        found = self._scanner.collector or self._nothing_found
+        steps, problems = found.steps.tree(lines, is_growing=is_growing), found.problems.problems(lines)
         if is_growing and progress is None and steps and has_job_ended(lines, steps, problems):
-            steps = self._steps.tree(lines)
-        notices = (
-            *self._faults,
-            *self._input_notices,
-            *(Notice(text) for text in (*steps.limits_met, *problems.limits_met)),
-        )
-        return Snapshot(lines, steps, problems, self.source.info, notices, size, progress, is_growing)
+            steps = found.steps.tree(lines)
+        notices = *self._input_notices, *map(Notice, (*sorted(found.faults), *steps.limits_met, *problems.limits_met))
+        return Snapshot(lines, steps, problems, self.source.info, size, progress, is_growing, found.profile, notices)
 
     @property
     def revision(self) -> object:
@@ -167,7 +152,8 @@ class Log:
             return None
         if self._tail is None or self._tail[0] != (self._scanner.lines.generation, size):
             start = size - _TAIL_BYTES
-            scanner = Scanner(self.source, start=start + self.source.read(start, _TAIL_BYTES // 2).find(b"\n") + 1)
+            start += self.source.read(start, _TAIL_BYTES // 2).find(b"\n") + 1
+            scanner = Scanner[ProfileCollector](self.source, start=start)
             scanner.advance()
             self._tail = (self._scanner.lines.generation, size), scanner.lines
         return self._tail[1]
@@ -181,6 +167,7 @@ class Log:
         self.source.watch(wake)
 
     def close(self) -> None:
+        self._scanner.close()
         self.source.close()
 
     def __enter__(self) -> Self:

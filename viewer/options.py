@@ -64,6 +64,14 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see steplog --help)")
 
+    def _get_values(self, action: argparse.Action, words: list[str]) -> object:
+        # Before Python 3.13, argparse drops the value of `--grep=--`.
+        return (
+            self._get_value(action, "--")
+            if action.option_strings and words == ["--"]
+            else super()._get_values(action, words)
+        )
+
 
 def parse_options(arguments: Sequence[str]) -> Options:
     parser = _make_parser()
@@ -156,7 +164,7 @@ def _has_piped_input() -> bool:
         mode = os.fstat(0).st_mode
     except OSError:
         return False
-    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) or stat.S_ISREG(mode)
 
 
 def _find_fault(options: Options) -> str | None:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.growing import GrowingSource, scan_in_pieces
-from viewer.index import Limits, Lines, Scanner, Span, Trigger
+from tests.growing import GrowingSource, scan_in_pieces, scanner_after
+from viewer.index import Limits, Lines, Scanner, Span, Trigger, Triggers
 from viewer.index.lines import BlockCache
 from viewer.index.spans import SpanTable
 from viewer.text.visible import visible_text
@@ -23,25 +23,24 @@ def naive_lines(data):
     return data.removesuffix(b"\n").split(b"\n") if data else []
 
 
+class MarkReader:
+    triggers = Triggers(((Trigger("mark"),),))
+
+    def read(self, block):
+        looks = block.texts_before, block.texts_after
+        (candidates,) = self.triggers.candidates(block)
+        return [(each.row, block.text(each), *(list(islice(look(each), 2)) for look in looks)) for each in candidates]
+
+
 class Marks:
     """Notes each line that holds `mark`, with its neighbours."""
 
-    triggers = (Trigger("mark"),)
+    reader = MarkReader()
 
-    def begin(self, head):
+    def __init__(self, head):
         self.found, self.committed = [], 0
 
-    def prepare(self, block):
-        return None
-
-    def examine(self, block, candidates, prepared):
-        looks = block.texts_before, block.texts_after
-        return [(each.row, block.text(each), *(list(islice(look(each), 2)) for look in looks)) for each in candidates]
-
-    def holds(self, first_line, findings):
-        return True
-
-    def take(self, first_line, findings):
+    def take(self, block, first_line, findings):
         self.found += [(first_line + row, *rest) for row, *rest in findings]
 
     def commit(self):
@@ -73,9 +72,8 @@ def test_the_index_equals_a_naive_reader(data, cuts, limits):
 
 @settings(max_examples=300)
 @given(logs, cut_lists, tiny_limits)
-def test_an_analysis_sees_the_same_however_the_log_arrives(data, cuts, limits):
-    marks = Marks()
-    scan_in_pieces(data, cuts, [marks], limits._replace(giant_bytes=1 << 20))
+def test_a_collector_sees_the_same_however_the_log_arrives(data, cuts, limits):
+    marks = scanner_after(data, cuts, Marks, limits._replace(giant_bytes=1 << 20)).collector
     texts = [visible_text(raw) for raw in naive_lines(data)]
     assert marks.found == [
         (line, texts[line], texts[:line][::-1][:2], texts[line + 1 : line + 3])
@@ -96,15 +94,6 @@ def test_appends_do_not_rescan_from_the_start():
     assert min(offsets) >= len(source.data) - 2 * Limits().tail_bytes
 
 
-def test_a_file_that_shrinks_under_the_index_reads_as_empty_lines():
-    source = GrowingSource(b"one\ntwo\n")
-    scanner = Scanner(source)
-    scanner.advance()
-    source.data = b"o"
-    assert list(scanner.lines.texts()) == ["o", ""]
-    assert scanner.lines.text(1) == ""
-
-
 def test_line_numbers_pass_32_bits():
     table = SpanTable(0)
     table.append(Span(0, 2**33, 0, 2**33, True, True))
@@ -115,12 +104,3 @@ def test_line_numbers_pass_32_bits():
     assert (len(lines), lines.text(2**33 + 1), lines.line_at(2**33 + 2)) == (2**33 + 2, "b", 2**33 + 1)
     with pytest.raises(IndexError):
         lines.text(2**33 + 2)
-
-
-def test_a_fault_in_a_worker_reaches_the_caller():
-    class Faulty(Marks):
-        def prepare(self, block):
-            return 1 / (block.offset < 500)
-
-    with pytest.raises(ZeroDivisionError):
-        Scanner(GrowingSource(b"line\n" * 500), [Faulty()], Limits(block_bytes=50, tail_bytes=8)).advance()

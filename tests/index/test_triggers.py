@@ -9,12 +9,12 @@ groups = st.lists(st.text("abé", min_size=2, max_size=4) | st.just("ab\n"), max
 
 
 @given(st.lists(groups, min_size=1, max_size=2), st.text("abé\n", max_size=40), st.integers(0, 1100))
-def test_every_trigger_fires_on_just_the_lines_that_hold_it(texts_by_analysis, text, blank_lines):
+def test_every_trigger_fires_on_just_the_lines_that_hold_it(texts_by_reader, text, blank_lines):
     text = "\n" * blank_lines + text
-    block = Block(GrowingSource(), 0, len(text.encode()), text.encode(), 1 << 20)
-    triggers = Triggers(tuple(tuple(map(Trigger, texts)) for texts in texts_by_analysis))
-    found = triggers.candidates(block, triggers.hits(block.plain))
-    for texts, candidates in zip(texts_by_analysis, found, strict=True):
+    block = Block(GrowingSource(text.encode()), range(len(text.encode())), 1 << 20)
+    triggers = Triggers(tuple(tuple(map(Trigger, texts)) for texts in texts_by_reader))
+    found = triggers.candidates(block)
+    for texts, candidates in zip(texts_by_reader, found, strict=True):
         assert sorted((each.row, place) for each in candidates for place in each.triggers) == [
             (row, place)
             for row, line in enumerate(text.splitlines(keepends=True))

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from tests.growing import scan_in_pieces
+from tests.growing import find_in_pieces
 from viewer.diagnosis import diagnose
+from viewer.formats.profile import Formats
 from viewer.index import Limits, Lines
-from viewer.problems import ProblemFinder, Problems, load_rules
-from viewer.steps import StepFinder, StepTree, load_dialects
+from viewer.problems import Problems, load_rules
+from viewer.steps import StepTree, load_dialects
 
 RULES = load_rules()._replace(faults=())
 DIALECTS = load_dialects()
@@ -27,7 +28,7 @@ class Read(NamedTuple):
 
 
 def read(text, cuts=(), limits=WHOLE, rules=RULES, format=None, is_ahead=False):
-    steps = StepFinder(DIALECTS, format)
-    finder = ProblemFinder(rules, steps)
-    lines = scan_in_pieces(text.encode(), cuts, (steps, finder), limits, is_ahead)
-    return Read(lines, steps.tree(lines), finder.problems(lines))
+    lines, found = find_in_pieces(
+        text.encode(), Formats(DIALECTS, rules), format, cuts, limits=limits, is_ahead=is_ahead
+    )
+    return Read(lines, found.steps.tree(lines), found.problems.problems(lines))

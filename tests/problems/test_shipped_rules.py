@@ -7,7 +7,7 @@ import pytest
 
 from tests.problems.logs import RULES, read
 from viewer.formats.rules import shipped_files
-from viewer.problems.records import HARMLESS, Records
+from viewer.problems.levels import HARMLESS, LevelReader
 
 BUILD_RULES = RULES._replace(layouts=())
 PATTERN_KEYS = ("pattern", "unless", "needs", "before", "continues", "until", "ends", "resumes", "states")
@@ -54,7 +54,7 @@ def test_each_layout_reads_its_levels(entry):
         problems = read(f"{example}\n" * 3).problems
         assert (problems.is_server_log, problems.count()) == (True, 3), example
     for example in entry["counterexamples"]:
-        assert Records(layout, []).level(example) == HARMLESS, example
+        assert LevelReader(layout, []).level(example) == HARMLESS, example
         assert read(f"{example}\n" * 3).problems.count() == 0, example
 
 

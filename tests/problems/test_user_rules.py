@@ -23,7 +23,7 @@ def test_the_manuals_example_does_what_it_says(rules_with):
     manual = MANUAL.read_text(encoding="utf-8")
     rules = rules_with(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     log = read(re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1], rules=rules)
-    assert rules.faults == ()
+    assert not rules.faults
     assert [(each.first_line, each.end_line, each.severity) for each in log.found] == [(2, 4, Severity.ERROR)]
     assert log.diagnose().verdict is Verdict.FAILED
 

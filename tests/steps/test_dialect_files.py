@@ -15,7 +15,7 @@ MARKER = '[[marker]]\ntriggers = "==> "\npattern = "^==> (?P<title>.+)"\naction 
 
 
 def markers_of(path):
-    return read_dialect(load_table(path), path.stem).markers
+    return read_dialect(load_table(path, faults=[]), path.stem).markers
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from viewer.steps.journal import Journal
+from viewer.steps.table import Journal
 
 
 def test_a_rollback_restores_what_was_overwritten_and_forgets_what_is_new():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.growing import TINY
 from tests.steps.trees import outline, tree_of
 from viewer.index import Limits
-from viewer.steps import builder, finder, load_dialects
+from viewer.steps import builder, collector, load_dialects
 
 DIALECTS = load_dialects().by_name
 COMPANIONS = ["text", "", "shell: bash", "$ make", "cmd: []", "[INFO] -----", "| Build   |", "+++ b/x", "+ RPM_EC=0"]
@@ -27,7 +27,7 @@ def test_groups_that_are_never_closed_follow_each_other_past_the_depth_limit():
 
 
 def test_the_step_limit_is_told(monkeypatch):
-    monkeypatch.setattr(finder, "MAX_STEPS", 5)
+    monkeypatch.setattr(collector, "MAX_STEPS", 5)
     tree = tree_of("::group::a\n::endgroup::\n" * 9)
     assert len(tree) == 5
     assert "first" in tree.limits_met[0]

@@ -2,14 +2,14 @@
 
 from textwrap import dedent
 
-from tests.growing import scan_in_pieces
-from viewer.steps import StepFinder, load_dialects
+from tests.growing import find_in_pieces
+from viewer.formats.profile import Formats
 
 
 def tree_of(log, *, format=None, is_growing=False, cuts=(), **scanning):
     data = dedent(log).lstrip("\n").encode() if isinstance(log, str) else log
-    finder = StepFinder(load_dialects(), format)
-    return finder.tree(scan_in_pieces(data, cuts, [finder], **scanning), is_growing=is_growing)
+    lines, found = find_in_pieces(data, Formats(), format, cuts, **scanning)
+    return found.steps.tree(lines, is_growing=is_growing)
 
 
 def outline(tree):

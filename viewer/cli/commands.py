@@ -51,4 +51,5 @@ def _run_on(path: str, options: Options, notices: Notices) -> int:
         notices.tell_if_empty(snapshot.size)
         if not (count := _LISTINGS[str(options.output)](path, options, snapshot)):
             notices.explain_no_match(options, snapshot.lines)
+        notices.tell(snapshot.notices)
         return count

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import select
 import sys
 from enum import IntEnum
 
@@ -40,6 +41,15 @@ def write(chunk: bytes) -> None:
 
 def write_lines(*texts: str) -> None:
     write("".join(f"{defuse(text)}\n" for text in texts).encode())
+
+
+def check_reader() -> None:
+    """Raises `BrokenPipeError` once nobody reads the output, as after `| head`, even though nothing is written."""
+    if sys.platform != "win32":
+        poller = select.poll()
+        poller.register(1, select.POLLERR)
+        if any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0)):
+            raise BrokenPipeError
 
 
 def complain(message: str) -> None:

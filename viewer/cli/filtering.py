@@ -19,6 +19,5 @@ class Filtering:
         if self._step is not None:
             wanted = replace(self._search.filter, ranges=snapshot.steps.ranges(snapshot.steps.titled(self._step)))
             self._search = self._search if wanted == self._search.filter else Search(wanted)
-        while self._search.advance(snapshot.lines, snapshot.problems):
-            pass
+        self._search.run(snapshot)
         return self._search.matches

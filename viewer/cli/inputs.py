@@ -15,9 +15,7 @@ _SAMPLE_LINES = 200
 
 
 def open_log(path: str, options: Options, lines_only: bool = False) -> Log:
-    return Log(
-        open_source(path, source_options(options)), options.format, lines_only=lines_only, may_fork=not lines_only
-    )
+    return Log(open_source(path, source_options(options)), options.format, lines_only=lines_only, use_pool=True)
 
 
 class Notices:

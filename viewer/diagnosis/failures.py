@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from viewer.diagnosis.wording import is_tally
+from viewer.formats.profile import LogType
 from viewer.formats.rules import Role, Rule, Severity
 from viewer.problems.problem import Problem
-from viewer.problems.problems import LogType, Problems
+from viewer.problems.problems import Problems
 from viewer.steps import StepTree
 
 WEAK_ROLES = (Role.GENERIC, Role.MENTION)

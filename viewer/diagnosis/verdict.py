@@ -7,9 +7,10 @@ from typing import NamedTuple
 from viewer.diagnosis.failures import WEAK_ROLES, errors_between
 from viewer.diagnosis.output import bodies_before, closing_diff
 from viewer.diagnosis.wording import Wording, is_tally, says_failed, wording_of
+from viewer.formats.profile import LogType
 from viewer.formats.rules import Ending, Role, Severity, Verdict
 from viewer.index import Lines
-from viewer.problems.problems import LogType, Problems
+from viewer.problems.problems import Problems
 from viewer.steps import StepTree
 from viewer.text.patterns import compiled
 

@@ -8,28 +8,17 @@ from string import Formatter
 from typing import NamedTuple
 
 from viewer.errors import SteplogError
-from viewer.support.datafile import DataFileError, Table, load_shipped, load_table
-from viewer.support.folders import config_folder, resource_folder
+from viewer.support.datafile import Table, load_shipped, load_users
+from viewer.support.folders import resource_folder
 from viewer.text.matcher import ExpressionError, Matcher, Trigger
+from viewer.text.patterns import compiled
 from viewer.text.values import UNESCAPERS
 
 _USUAL_TITLE = "{title}"
 _USUAL_KEY = "{key}"
 _STATUSES = ("passed", "failed", "skipped", "unknown")
 _MARKER_PATTERNS = ("pattern", "after", "ahead", "until", "behind")
-_MARKER_FLAGS = (
-    "whole_line",
-    "also",
-    "nests",
-    "yields",
-    "continues",
-    "resumes",
-    "flat",
-    "hidden",
-    "blameless",
-    "presumes",
-    "opens_log",
-)
+_DIALECT_KEYS = ("version", "name", "title", "priority", "distinct", "mutes_problems", "exclusive", "marker")
 _DIALECT_PATTERNS = ("detect", "syntax", "raw_time")
 _USER_RANK = 30
 
@@ -103,6 +92,7 @@ class Marker:
 
 
 _MARKER_KEYS = {field.name for field in fields(Marker)} - {"dialect"} | {"trigger_patterns"}
+_MARKER_FLAGS = [field.name for field in fields(Marker) if field.type is bool]
 
 
 class Dialect(NamedTuple):
@@ -118,23 +108,11 @@ class Dialect(NamedTuple):
     markers: tuple[Marker, ...]
 
 
-def read_dialect(table: Table, usual_name: str, is_trusted: bool = False) -> Dialect:
-    """Raises `DataFileError`. The patterns of a trusted file are not tried out: a test does that."""
-    table.allow_only(
-        (
-            "version",
-            "name",
-            "title",
-            "priority",
-            "distinct",
-            "mutes_problems",
-            "exclusive",
-            "marker",
-            *_DIALECT_PATTERNS,
-        )
-    )
+def read_dialect(table: Table, usual_name: str) -> Dialect:
+    """Raises `DataFileError`."""
+    table.allow_only(_DIALECT_KEYS + _DIALECT_PATTERNS)
     name = table.get("name", str, usual_name)
-    markers = tuple(_read_marker(marker, name, is_trusted) for marker in table.tables("marker"))
+    markers = tuple(_read_marker(marker, name) for marker in table.tables("marker"))
     if not any(marker.action is Action.OPEN for marker in markers):
         raise table.error("marker", 'needs at least one [[marker]] whose action is "open"')
     return Dialect(
@@ -145,19 +123,19 @@ def read_dialect(table: Table, usual_name: str, is_trusted: bool = False) -> Dia
         mutes_problems=table.get("mutes_problems", bool, False),
         is_exclusive=table.get("exclusive", bool, False),
         markers=markers,
-        **{key: _read_pattern(table, key, is_trusted) for key in _DIALECT_PATTERNS},
+        **{key: table.pattern(key, "") for key in _DIALECT_PATTERNS},
     )
 
 
-def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
+def _read_marker(table: Table, dialect: str) -> Marker:
     table.allow_only(_MARKER_KEYS)
     table.require("pattern", str)
     status = table.choice("status", _STATUSES, "")
-    patterns = {key: table.pattern_text(key, is_trusted) for key in table.among(_MARKER_PATTERNS)}
+    patterns = {key: table.pattern(key) for key in table.among(_MARKER_PATTERNS)}
     flags = {key: table.require(key, bool) for key in table.among(_MARKER_FLAGS)}
     return Marker(
         dialect=dialect,
-        triggers=_read_triggers(table, is_trusted),
+        triggers=_read_triggers(table),
         action=Action(table.choice("action", _ACTIONS)),
         kind=tuple(f"{dialect}.{kind}" for kind in table.strings("kind") or ("step",)),
         inside=tuple(f"{dialect}.{kind}" for kind in table.strings("inside")),
@@ -175,16 +153,12 @@ def _read_marker(table: Table, dialect: str, is_trusted: bool) -> Marker:
     )
 
 
-def _read_pattern(table: Table, key: str, is_trusted: bool) -> str:
-    return table.pattern_text(key, is_trusted) if key in table else ""
-
-
-def _read_triggers(table: Table, is_trusted: bool) -> tuple[Trigger, ...]:
+def _read_triggers(table: Table) -> tuple[Trigger, ...]:
     texts = table.strings("triggers")
     expressions = table.strings("trigger_patterns")
     if not (texts or expressions) or not all(texts):
         raise table.error("triggers", "must name text that every such line holds")
-    if expressions and not is_trusted:
+    if expressions and table.is_users:
         try:
             Matcher([expression.encode() for expression in expressions])
         except ExpressionError as error:
@@ -214,7 +188,7 @@ class UnknownFormatError(SteplogError):
 
 class Dialects(NamedTuple):
     by_name: dict[str, Dialect]
-    faults: tuple[str, ...]  # one for each file of the user's that was left out
+    faults: list[str]  # one for each file or marker of the user's that has been left out
 
     def named(self, name: str) -> Dialect:
         if name not in self.by_name:
@@ -224,7 +198,7 @@ class Dialects(NamedTuple):
     def detect_host(self, head: list[str]) -> Dialect | None:
         text = "\n".join(line.removesuffix("\r") for line in head)
         hosts = sorted((each for each in self.by_name.values() if each.detect), key=lambda each: -each.priority)
-        return next((host for host in hosts if re.search(host.detect, text, re.MULTILINE)), None)
+        return next((host for host in hosts if compiled(host.detect, re.MULTILINE).search(text)), None)
 
     def active_under(self, lead: Dialect | None) -> list[Dialect]:
         """The dialects that are on, given the one that was detected or asked for. That one comes first."""
@@ -237,16 +211,9 @@ class Dialects(NamedTuple):
 
 def load_dialects() -> Dialects:
     """A file of the user's replaces the shipped dialect of the same name."""
-    by_name = {dialect.name: dialect for dialect in _shipped()}
-    faults = []
-    for path in sorted((config_folder() / "dialects").glob("*.toml")):
-        try:
-            dialect = read_dialect(load_table(path), path.stem)
-        except DataFileError as error:
-            faults.append(str(error))
-        else:
-            by_name[dialect.name] = dialect
-    return Dialects(by_name, tuple(faults))
+    faults: list[str] = []
+    own = load_users("dialects", lambda table, path: read_dialect(table, path.stem), faults)
+    return Dialects({dialect.name: dialect for dialect in (*_shipped(), *own)}, faults)
 
 
 def check_format(name: str | None) -> None:
@@ -258,4 +225,4 @@ def check_format(name: str | None) -> None:
 @cache
 def _shipped() -> list[Dialect]:
     paths = sorted((resource_folder() / "dialects").glob("*.toml"))
-    return [read_dialect(table, path.stem, True) for path, table in zip(paths, load_shipped(paths), strict=True)]
+    return [read_dialect(table, path.stem) for path, table in zip(paths, load_shipped(paths), strict=True)]

@@ -1,12 +1,14 @@
 """What a rule file says, once read. Patterns stay text until a trigger calls for them: few ever do."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum, StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from viewer.support.datafile import DataFileError, Table, load_shipped, load_table
-from viewer.support.folders import config_folder, resource_folder
+from viewer.support.datafile import Table, load_shipped, load_users
+from viewer.support.folders import resource_folder
 from viewer.text.patterns import compiled
 
 
@@ -87,7 +89,7 @@ class Rules(NamedTuple):
     endings: tuple[Ending, ...]
     layouts: tuple[Layout, ...]
     boundaries: tuple[str, ...]  # patterns for the start of a runner's own lines
-    faults: tuple[str, ...] = ()  # a message for each file that was left out
+    faults: Sequence[str] = ()  # a message for each file or rule of the user's that has been left out
 
     @property
     def boundary(self) -> re.Pattern[str]:
@@ -103,6 +105,22 @@ _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
 _RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role"}
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
+_SAMPLE_LINES = 200
+SAMPLE_COLUMNS = 600
+_LEAST_SHARE = 0.6  # of the lines that are no stack trace, in a server log
+_CONTINUATION = re.compile(
+    r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]'
+    r"|Stack trace:|[\w./-]+\.[\w.()*]+$"
+)
+
+
+def detect_layout(layouts: Sequence[Layout], head: list[str]) -> tuple[Layout | None, tuple[str, ...]]:
+    """The layout that most of a log's first lines have, if any, and those lines."""
+    sample = [text[:SAMPLE_COLUMNS] for text in head if not _CONTINUATION.match(text)][:_SAMPLE_LINES]
+    counts = [sum(map(bool, map(compiled(layout.pattern).match, sample))) for layout in layouts]
+    if not sample or max(counts, default=0) < _LEAST_SHARE * len(sample):
+        return None, ()
+    return layouts[counts.index(max(counts))], tuple(sample)
 
 
 def shipped_files() -> list[Path]:
@@ -115,27 +133,26 @@ def load_rules() -> Rules:
     silenced: set[str] = set()
     faults: list[str] = []
     shipped = _shipped_rules()
-    for path in sorted((config_folder() / "rules").glob("*.toml")):
-        try:
-            table = load_table(path)
-            rules, names = _read(table, is_trusted=False), _silenced_names(table, _join([*own, shipped]))
-        except DataFileError as error:
-            faults.append(str(error))
-        else:
-            own.append(rules)
-            silenced.update(names)
+
+    def take(table: Table, _: Path) -> None:
+        rules = _read(table)
+        silenced.update(_silenced_names(table, _join([*own, shipped])))
+        own.append(rules)
+
+    load_users("rules", take, faults)
     joined = _join([*own, shipped])
     return Rules(
         tuple(rule._replace(severity=None) if rule.name in silenced else rule for rule in joined.rules),
         tuple(ending for ending in joined.endings if ending.name not in silenced),
         tuple(layout for layout in joined.layouts if layout.name not in silenced),
         joined.boundaries,
-        tuple(faults),
+        faults,
     )
 
 
+@cache
 def _shipped_rules() -> Rules:
-    joined = _join([_read(table, is_trusted=True) for table in load_shipped(shipped_files())])
+    joined = _join([_read(table) for table in load_shipped(shipped_files())])
     return joined._replace(rules=tuple(sorted(joined.rules, key=_precedence)))
 
 
@@ -160,25 +177,24 @@ def _silenced_names(table: Table, known: Rules) -> tuple[str, ...]:
     return table.strings("silence")
 
 
-def _read(table: Table, is_trusted: bool) -> Rules:
-    """Compiling every shipped pattern would slow each start, so tests check those instead."""
-    table.allow_only(("version", "silence", "rule", "verdict", "layout", *(["boundaries"] if is_trusted else [])))
+def _read(table: Table) -> Rules:
+    table.allow_only(("version", "silence", "rule", "verdict", "layout", *([] if table.is_users else ["boundaries"])))
     return Rules(
-        tuple(_rule(entry, is_trusted) for entry in table.tables("rule")),
-        tuple(_ending(entry, is_trusted) for entry in table.tables("verdict")),
-        tuple(_layout(entry, is_trusted) for entry in table.tables("layout")),
+        tuple(_rule(entry) for entry in table.tables("rule")),
+        tuple(_ending(entry) for entry in table.tables("verdict")),
+        tuple(_layout(entry) for entry in table.tables("layout")),
         table.strings("boundaries"),
     )
 
 
-def _rule(table: Table, is_trusted: bool) -> Rule:
+def _rule(table: Table) -> Rule:
     table.allow_only(_RULE_KEYS)
     severity = _SEVERITIES[table.choice("severity", _SEVERITIES, "error")]
-    options: dict[str, Any] = {key: table.pattern_text(key, is_trusted) for key in table.among(_PATTERN_KEYS)}
+    options: dict[str, Any] = {key: table.pattern(key) for key in table.among(_PATTERN_KEYS)}
     return Rule(
         table.require("name", str),
         _triggers(table) if severity or "triggers" in table else (),
-        table.pattern_text("pattern", is_trusted),
+        table.pattern("pattern"),
         severity,
         _ROLES[table.choice("role", _ROLES, "diagnostic")],
         indented=table.get("indented", bool, False),
@@ -187,28 +203,28 @@ def _rule(table: Table, is_trusted: bool) -> Rule:
     )
 
 
-def _ending(table: Table, is_trusted: bool) -> Ending:
+def _ending(table: Table) -> Ending:
     table.allow_only((*_COMMON_KEYS, "result", "scope", "unless"))
     return Ending(
         table.require("name", str),
         _triggers(table),
-        table.pattern_text("pattern", is_trusted),
+        table.pattern("pattern"),
         _VERDICTS[table.choice("result", _VERDICTS)],
         table.choice("scope", ("job", "tool"), "job") == "job",
-        table.pattern_text("unless", is_trusted) if "unless" in table else "",
+        table.pattern("unless", ""),
     )
 
 
-def _layout(table: Table, is_trusted: bool) -> Layout:
+def _layout(table: Table) -> Layout:
     table.allow_only((*_COMMON_KEYS, "error", "warning"))
-    if not is_trusted and "level" not in table.pattern("pattern").groupindex:
+    if table.is_users and "level" not in compiled(table.pattern("pattern")).groupindex:
         raise table.error("pattern", "must have a group (?P<level>...)")
     return Layout(
         table.require("name", str),
-        table.pattern_text("pattern", is_trusted),
+        table.pattern("pattern"),
         _triggers(table),
-        table.pattern_text("error", is_trusted),
-        table.pattern_text("warning", is_trusted) if "warning" in table else "",
+        table.pattern("error"),
+        table.pattern("warning", ""),
     )
 
 

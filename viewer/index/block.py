@@ -1,12 +1,12 @@
-"""One block of a log, as an analysis sees it."""
+"""One block of a log, as a reader sees it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
 
-from viewer.index.neighbours import raw_lines_before, raw_lines_from
 from viewer.index.newlines import NewlineCounter, Positions, line_bounds
-from viewer.source import Source
-from viewer.text.escapes import strip_escapes, survey
+from viewer.source import Bytes, Readable
+from viewer.text.escapes import needs_cleaning, strip_escapes, survey
 from viewer.text.prefixes import bodies
 from viewer.text.visible import BACKSPACE, CR, last_frame
 
@@ -14,6 +14,7 @@ from viewer.text.visible import BACKSPACE, CR, last_frame
 SLICE_BYTES = 2000
 REACH_LINES = 2000
 _FIRST_RUN_BYTES = 300  # most problems are shorter
+_NEIGHBOUR_BYTES = 16 << 10  # read at once from beyond the block
 
 
 class Candidate:
@@ -25,49 +26,62 @@ class Candidate:
         self.row = row  # its line, counted from the block's first
         self.start = start  # in `block.plain`
         self.end = end  # before the LF
-        self.triggers = triggers  # places in the analysis's own `triggers`, each once
-
-
-class Reach:
-    """How far below a block its readers have looked."""
-
-    saw_end = False  # as far as the log goes, so the block may yet read differently
+        self.triggers = triggers  # places in the reader's own `triggers`, each once
 
 
 class Block:
-    """Whole lines. A giant line stands in as its first fragment."""
+    """Whole lines, read once they are asked for. A giant line is given a `stand_in`: its first fragment."""
 
-    def __init__(
-        self, source: Source, offset: int, size: int, raw: bytes, giant_bytes: int, has_escape: bool = False
-    ) -> None:
-        self.offset = offset
-        self.size = size
-        self.raw = raw
-        self.is_ascii, looks_clean = survey(raw)
-        self.is_clean = looks_clean and not has_escape
-        self.plain = raw if self.is_clean else strip_escapes(raw)  # no escapes, but every CR frame
-        self.row_at = NewlineCounter(self.plain).before
-        self.first_line: int | None = None  # known once every block before it has been taken
-        self.reach = Reach()
+    def __init__(self, source: Bytes, extent: range, giant_bytes: int, stand_in: bytes | None = None) -> None:
+        self.extent = extent
+        self.saw_end = False  # a reader has looked as far as the log goes, so the block may yet read differently
         self._source = source
         self._giant_bytes = giant_bytes
-        self._line_count: int | None = None
-        self._bounds: Positions | None = None
-        self._raw_bounds: Positions | None = None
+        self._stand_in = stand_in
+
+    @cached_property
+    def raw(self) -> bytes:
+        return self._stand_in or self._source.read(self.extent.start, len(self.extent))
 
     @property
+    def is_ascii(self) -> bool:
+        return self._survey[0]
+
+    @property
+    def looks_clean(self) -> bool:
+        """`is_clean`, were it not for escapes that are made of printable bytes."""
+        return self._survey[1]
+
+    @cached_property
+    def is_clean(self) -> bool:
+        """Whether its bytes are its visible text. A reader that learns this on the way may set it."""
+        return self.looks_clean and not needs_cleaning(self.raw)
+
+    @cached_property
+    def plain(self) -> bytes:
+        """Without escapes, but with every CR frame."""
+        return self.raw if self.is_clean else strip_escapes(self.raw)
+
+    @cached_property
+    def newlines(self) -> NewlineCounter:
+        return NewlineCounter(self.plain)
+
+    @cached_property
     def line_count(self) -> int:
-        """Put off, since finding the rows of the candidates does most of the counting."""
-        if self._line_count is None:
-            self._line_count = self.row_at(len(self.plain)) + (not self.raw.endswith(b"\n"))
-        return self._line_count
+        return self.newlines.before(len(self.plain)) + (not self.raw.endswith(b"\n"))
 
-    @property
+    @cached_property
     def bounds(self) -> Positions:
         """Row n is `plain[bounds[n] : bounds[n + 1] - 1]`. It costs more than all the rest of a block."""
-        if self._bounds is None:
-            self._bounds = line_bounds(self.plain if self.raw.endswith(b"\n") else self.plain + b"\n")
-        return self._bounds
+        return line_bounds(self.plain if self.raw.endswith(b"\n") else self.plain + b"\n")
+
+    @cached_property
+    def _survey(self) -> tuple[bool, bool]:
+        return survey(self.raw)
+
+    @cached_property
+    def _raw_bounds(self) -> Positions:
+        return line_bounds(self.raw)
 
     def text(self, candidate: Candidate) -> str:
         """The start of the line's visible text."""
@@ -75,15 +89,10 @@ class Block:
 
     def frames(self, candidate: Candidate) -> list[str]:
         """The start of each CR frame of the line that is not blank, overwritten or not, less trailing space."""
-        found = []
-        for frame in self.plain[candidate.start : candidate.end].split(b"\r"):
-            if text := _slice(frame).rstrip():
-                found.append(text)
-        return found
+        frames = self.plain[candidate.start : candidate.end].split(b"\r")
+        return [text for frame in frames if (text := _slice(frame).rstrip())]
 
     def raw_line(self, row: int) -> bytes:
-        if self._raw_bounds is None:
-            self._raw_bounds = line_bounds(self.raw or b"\n")
         return self.raw[self._raw_bounds[row] : self._raw_bounds[row + 1] - 1]
 
     def texts_after(self, candidate: Candidate) -> Iterator[str]:
@@ -110,8 +119,8 @@ class Block:
             start, run_bytes = end, min(2 * run_bytes, SLICE_BYTES)
         if start <= len(plain) and not self.raw.endswith(b"\n"):
             yield _slice(plain[start:]) + "\n"
-        for raw in raw_lines_from(self._source, self.offset + self.size, self._source.size, self._giant_bytes):
-            self.reach.saw_end |= not raw.endswith(b"\n")
+        for raw in _raw_lines_from(self._source, self.extent.stop, self._giant_bytes):
+            self.saw_end |= not raw.endswith(b"\n")
             if raw:
                 yield _slice(strip_escapes(raw.removesuffix(b"\n"))) + "\n"
 
@@ -120,10 +129,42 @@ class Block:
             end = start - 1
             start = self.plain.rfind(b"\n", 0, end) + 1
             yield _slice(self.plain[start:end])
-        for raw in raw_lines_before(self._source, self.offset, 0, self._giant_bytes):
+        for raw in _raw_lines_before(self._source, self.extent.start, self._giant_bytes):
             yield _slice(strip_escapes(raw))
 
 
 def _slice(plain_line: bytes) -> str:
     visible = last_frame(plain_line) if CR in plain_line or BACKSPACE in plain_line else plain_line
     return visible[:SLICE_BYTES].decode("utf-8", "replace")
+
+
+def _raw_lines_from(source: Bytes, offset: int, longest: int) -> Iterator[bytes]:
+    """Lines with their LF. What follows the last LF comes last, even if empty. Stops at a line past `longest`."""
+    pending = b""
+    while data := source.read(offset, min(max(_NEIGHBOUR_BYTES, len(pending)), source.size - offset)):
+        offset += len(data)
+        *whole, pending = (pending + data).split(b"\n")
+        for line in whole:
+            if len(line) >= longest:
+                return
+            yield line + b"\n"
+        if len(pending) >= longest:
+            return
+    yield pending
+
+
+def _raw_lines_before(source: Readable, offset: int, longest: int) -> Iterator[bytes]:
+    """The lines before a line's start, nearest first, without their LF. Stops at a line past `longest`."""
+    if not offset:
+        return
+    offset, pending = offset - 1, b""
+    while size := min(max(_NEIGHBOUR_BYTES, len(pending)), offset):
+        offset -= size
+        pending, *whole = (source.read(offset, size) + pending).split(b"\n")
+        for line in reversed(whole):
+            if len(line) >= longest:
+                return
+            yield line
+        if len(pending) >= longest:
+            return
+    yield pending

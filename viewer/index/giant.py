@@ -38,8 +38,6 @@ class GiantLine:
             elif wanted < self._fragment_bytes:
                 last = raw
                 break
-            elif len(raw) < wanted:  # the file shrank, and the next poll restarts the scan
-                taken = wanted
             else:
                 taken = _safe_cut(raw)
                 raw = raw[:taken]

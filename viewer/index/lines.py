@@ -1,7 +1,7 @@
 """Look up any line of a log, as it stood at one moment."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from viewer.index.newlines import Positions, line_bounds
@@ -15,23 +15,30 @@ _CACHED_BLOCKS = 6
 class BlockCache:
     """The blocks and fragments last looked at. Bytes that were read once never change between restarts."""
 
-    def __init__(self, source: Readable) -> None:
+    def __init__(self, source: Readable, check: Callable[[], None] = lambda: None) -> None:
+        """`check` raises where what was just read may not be what was indexed."""
+
         @lru_cache(_CACHED_BLOCKS)
         def block(offset: int, size: int) -> tuple[bytes, Positions]:
-            raw = source.read(offset, size)
+            raw = self.read(offset, size)
             return raw, line_bounds(raw)
 
         @lru_cache(_CACHED_BLOCKS)
         def fragment_text(offset: int, size: int) -> str:
-            return visible_text(source.read(offset, size))
+            return visible_text(self.read(offset, size))
 
-        self.source = source
+        self._source, self._check = source, check
         self.block = block
         self.fragment_text = fragment_text
 
+    def read(self, offset: int, size: int) -> bytes:
+        raw = self._source.read(offset, size)
+        self._check()
+        return raw
+
 
 class Lines:
-    """Immutable, cheap to make, and safe on any thread. Bytes that have vanished read as empty lines."""
+    """Immutable, cheap to make, and safe on any thread. Reading raises `SourceError` where the bytes are gone."""
 
     def __init__(self, cache: BlockCache, table: SpanTable, tail: tuple[Span, ...], generation: int) -> None:
         self._cache = cache
@@ -50,7 +57,7 @@ class Lines:
     @property
     def finished_count(self) -> int:
         """How many lines have their LF."""
-        return self._count - (bool(self._tail) and self._cache.source.read(self.end - 1, 1) != b"\n")
+        return self._count - (bool(self._tail) and self._cache.read(self.end - 1, 1) != b"\n")
 
     def span(self, number: int) -> Span:
         return self._table[number] if number < self.settled_blocks else self._tail[number - self.settled_blocks]
@@ -63,9 +70,11 @@ class Lines:
         return self.settled_blocks + sum(span.stop_line <= line for span in self._tail)
 
     def visible_block(self, span: Span) -> bytes:
-        """The visible text of a block that is no giant line, as UTF-8. Only the log's last line may lack its LF."""
-        raw = self._cache.source.read(span.offset, span.size)
-        return raw if span.is_clean else visible_lines(raw)
+        """The visible text of a block as UTF-8, with an LF after every line. Of a giant line, its start."""
+        if span.fragments is not None:
+            return self.text(span.first_line).encode() + b"\n"
+        raw = self._cache.read(span.offset, span.size)
+        return (raw if span.is_clean else visible_lines(raw)) + (b"" if raw.endswith(b"\n") else b"\n")
 
     def is_giant(self, line: int) -> bool:
         return self.span(self.block_of(line)).fragments is not None
@@ -74,10 +83,10 @@ class Lines:
         """The line as stored, without its LF. Of a giant line, the first visible fragment."""
         span = self.span(self.block_of(line))
         if span.fragments is not None:
-            return b"".join(self._cache.source.read(piece.offset, piece.size) for piece in span.fragments[:1])
+            return b"".join(self._cache.read(piece.offset, piece.size) for piece in span.fragments[:1])
         raw, bounds = self._cache.block(span.offset, span.size)
         row = line - span.first_line
-        return raw[bounds[row] : bounds[row + 1] - 1] if row + 1 < len(bounds) else b""
+        return raw[bounds[row] : bounds[row + 1] - 1]
 
     def text(self, line: int) -> str:
         """The visible text. Of a giant line, only its start: see `pieces`."""
@@ -115,9 +124,7 @@ class Lines:
             else:
                 raw, bounds = self._cache.block(span.offset, span.size)
                 row = start - span.first_line
-                first, last = bounds.take([row, row + count], mode="clip")
-                found = decode(visible_lines(raw[first:last])).split("\n")
-                yield from (found + [""] * (count - len(found)))[:count]
+                yield from decode(visible_lines(raw[bounds[row] : bounds[row + count]])).split("\n")[:count]
             start += count
 
     def offset_of(self, line: int) -> int:
@@ -125,7 +132,7 @@ class Lines:
         if span.fragments is not None:
             return span.offset
         bounds = self._cache.block(span.offset, span.size)[1]
-        return span.offset + int(bounds[min(line - span.first_line, len(bounds) - 1)])
+        return span.offset + int(bounds[line - span.first_line])
 
     def line_at(self, offset: int) -> int:
         """The line that holds a byte; `len(self)` for one that is not indexed yet."""

@@ -1,8 +1,13 @@
-"""The few numbers that are kept for each block."""
+"""Where a log is cut into blocks, and the few numbers that are kept for each."""
 
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from viewer.source import Readable
+
+_FIRST_LOOK_BYTES = 2048
 
 
 class Limits(NamedTuple):
@@ -77,3 +82,29 @@ class SpanTable:
 
     def number_of_offset(self, offset: int, count: int) -> int:
         return bisect_right(self._offsets, offset, hi=count + 1) - 1
+
+
+def block_extents(source: Readable, offset: int, size: int, limits: Limits) -> Iterator[range]:
+    """The blocks from `offset` on in a log of `size` bytes, up to its end or a giant line."""
+    while offset < size and (end := _block_end(source, offset, size, limits)):
+        yield range(offset, end)
+        offset = end
+
+
+def _block_end(source: Readable, offset: int, size: int, limits: Limits) -> int | None:
+    """It reads as little as it can. The last block is kept small, since it is read again whenever the log grows."""
+    remaining = size - offset
+    if remaining <= min(2 * limits.tail_bytes, limits.giant_bytes - 1):
+        return size
+    wanted_end = offset + max(1, min(limits.block_bytes, remaining - limits.tail_bytes))
+    look = _FIRST_LOOK_BYTES
+    end = wanted_end
+    while end > offset:
+        start = max(offset, end - look)
+        if (found := source.read(start, end - start).rfind(b"\n")) >= 0:
+            return start + found + 1
+        end, look = start, look * 8
+    reach = min(remaining, limits.giant_bytes)
+    if (found := source.read(wanted_end, offset + reach - wanted_end).find(b"\n")) >= 0:
+        return wanted_end + found + 1
+    return size if remaining < limits.giant_bytes else None

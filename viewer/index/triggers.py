@@ -1,7 +1,6 @@
-"""One Hyperscan pass over a block finds the candidate lines of every analysis."""
+"""One Hyperscan pass over a block finds the candidate lines of every reader."""
 
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
 
@@ -11,12 +10,9 @@ from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, Trigger, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
 
-# As `Matcher.hits` gives them, with the numbers of stems. Packed, as several blocks wait and every line may be a hit.
-Hits = Sequence[int]
-
 
 class Owners:
-    """Which of an analysis's markers or rules the triggers of a candidate call for."""
+    """Which of a reader's markers or rules the triggers of a candidate call for."""
 
     def __init__(self, triggers_of_each: Iterable[Iterable[Trigger]], unowned: Iterable[Trigger] = ()) -> None:
         by_trigger: dict[Trigger, list[int]] = {trigger: [] for trigger in unowned}
@@ -39,36 +35,36 @@ class Triggers:
     """Hyperscan is given only the *stems*: the triggers that hold no other. With `error:` among them, `fatal error: `
     would slow the scan and call Python a second time, so it is looked for on the lines of its stem instead."""
 
-    def __init__(self, by_analysis: tuple[tuple[Trigger, ...], ...]) -> None:
-        self._analysis_count = len(by_analysis)
-        triggers = list(dict.fromkeys(chain([_ESCAPE], *by_analysis)))
+    def __init__(self, by_reader: tuple[tuple[Trigger, ...], ...]) -> None:
+        self._reader_count = len(by_reader)
+        triggers = list(dict.fromkeys(chain([_ESCAPE], *by_reader)))
         families = _families(triggers)
         numbers = {trigger: number for number, trigger in enumerate(triggers)}
         self._escape_stem = list(families).index(_ESCAPE)
         self._stems = [numbers[stem] for stem in families]
         self._longer_ones = [[(numbers[each], each.text) for each in family] for family in families.values()]
-        places = [{numbers[trigger]: place for place, trigger in enumerate(group)} for group in by_analysis]
+        places = [{numbers[trigger]: place for place, trigger in enumerate(group)} for group in by_reader]
         self._places_of = lru_cache(1024)(partial(_places_of, places))
         expressions = [stem.expression for stem in families]
         self._matcher = Matcher(expressions, is_kept=len(expressions) >= _WORTH_KEEPING)
 
-    def hits(self, text: bytes) -> Hits:
-        return array("q", self._matcher.hits(text))
-
-    def has_printable_escape(self, hits: Hits) -> bool:
-        """A pass of its own would add a tenth to the scan; here it costs nothing."""
-        return self._escape_stem in [hit % MOST_EXPRESSIONS for hit in hits]
-
-    def candidates(self, block: Block, hits: Hits) -> list[list[Candidate]]:
-        """For each analysis, its candidates in order."""
-        found: list[list[Candidate]] = [[] for _ in range(self._analysis_count)]
-        plain = block.plain
+    def candidates(self, block: Block, text: bytes | None = None) -> list[list[Candidate]]:
+        """For each reader, its candidates in order. `text` is `block.plain` with some lines blanked out."""
+        hits = None
+        if text is None and block.looks_clean:
+            # A pass of its own for printable escapes would add a tenth to the scan; here it costs nothing.
+            hits = self._matcher.hits(block.raw)
+            block.is_clean = self._escape_stem not in [hit % MOST_EXPRESSIONS for hit in hits]
+        if hits is None or not block.is_clean:
+            hits = self._matcher.hits(block.plain if text is None else text)
+        found: list[list[Candidate]] = [[] for _ in range(self._reader_count)]
+        plain, row_at = block.plain, block.newlines.before
         for start, end, stems in _lines_hit(plain, hits):
-            row, line, fired = block.row_at(start), plain[start : end + 1].decode("utf-8", "replace"), []
+            row, line, fired = row_at(start), plain[start : end + 1].decode("utf-8", "replace"), []
             for stem in stems:
                 fired.append(self._stems[stem])
-                for number, text in self._longer_ones[stem]:
-                    if text in line:
+                for number, longer in self._longer_ones[stem]:
+                    if longer in line:
                         fired.append(number)
             for owner, places in self._places_of(tuple(fired)):
                 found[owner].append(Candidate(row, start, end, places))
@@ -90,7 +86,7 @@ def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
     return families
 
 
-def _lines_hit(plain: bytes, hits: Hits) -> Iterator[tuple[int, int, set[int]]]:
+def _lines_hit(plain: bytes, hits: list[int]) -> Iterator[tuple[int, int, set[int]]]:
     """The start, the end and the stems of each line. A match belongs to the line of its last byte."""
     start, end, stems = 0, -1, set[int]()
     for hit in hits:
@@ -105,8 +101,8 @@ def _lines_hit(plain: bytes, hits: Hits) -> Iterator[tuple[int, int, set[int]]]:
 
 
 def _places_of(places: list[dict[int, int]], fired: tuple[int, ...]) -> list[tuple[int, tuple[int, ...]]]:
-    by_analysis = (tuple(own[trigger] for trigger in fired if trigger in own) for own in places)
-    return [(owner, own) for owner, own in enumerate(by_analysis) if own]
+    by_reader = (tuple(own[trigger] for trigger in fired if trigger in own) for own in places)
+    return [(owner, own) for owner, own in enumerate(by_reader) if own]
 
 
-compile_triggers = lru_cache(maxsize=16)(Triggers)
+compile_triggers = lru_cache(16)(Triggers)

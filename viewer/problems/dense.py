@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.index import Block, Candidate, Trigger
-from viewer.index.triggers import compile_triggers
+from viewer.index import Block, Candidate, Triggers
+from viewer.problems.levels import HARMLESS, UNREAD, LevelReader
 from viewer.problems.pages import COLUMNS, END_LINE, FIRST_LINE, LINE, NO_RULE, RULE, SEVERITY, Rows
-from viewer.problems.records import HARMLESS, UNREAD, Records
 
 
 class SortedBlock(NamedTuple):
@@ -18,7 +17,7 @@ class SortedBlock(NamedTuple):
     candidates: list[Candidate]  # all else that may be a problem
 
 
-def sort_block(block: Block, records: Records, triggers: tuple[Trigger, ...]) -> SortedBlock:
+def sort_block(block: Block, records: LevelReader, triggers: Triggers) -> SortedBlock:
     levels = records.levels(block)
     is_unread = levels == UNREAD
     is_problem = levels > HARMLESS
@@ -45,12 +44,11 @@ def merge_rows(single: SortedBlock, read: Rows, claimed_before: int) -> Rows:
     return merged[merged[:, LINE].argsort(kind="stable")]
 
 
-def _candidates_among(block: Block, is_wanted: NDArray[np.bool_], triggers: tuple[Trigger, ...]) -> list[Candidate]:
+def _candidates_among(block: Block, is_wanted: NDArray[np.bool_], triggers: Triggers) -> list[Candidate]:
     if not is_wanted.any():
         return []
     text = block.plain
     if not is_wanted.all():
         is_kept = np.repeat(is_wanted, np.diff(block.bounds))[: len(text)]
         text = (np.frombuffer(text, np.uint8) * is_kept).tobytes()
-    compiled = compile_triggers((triggers,))
-    return compiled.candidates(block, compiled.hits(text))[0]
+    return triggers.candidates(block, text)[0]

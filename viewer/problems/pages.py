@@ -38,12 +38,12 @@ class PageStore:
     """Settled pages. It only grows, so a reader that remembers its length needs no lock."""
 
     def __init__(self) -> None:
-        shelf = self._shelf = SpillList()
+        pages = self._pages = SpillList()
         headings = self._headings = array("q")
 
         @lru_cache(_CACHED_PAGES)
         def read(number: int) -> Rows:
-            rows = np.frombuffer(shelf[number], np.int32).reshape(-1, COLUMNS).astype(np.int64)
+            rows = np.frombuffer(pages[number], np.int32).reshape(-1, COLUMNS).astype(np.int64)
             rows[:, :SEVERITY] += headings[number * len(Heading._fields)]
             return rows
 
@@ -68,7 +68,7 @@ class PageStore:
     def append(self, rows: Rows) -> None:
         heading = heading_of(rows)
         relative = rows - np.array([heading.first_line] * SEVERITY + [0, 0])
-        self._shelf.append(relative.astype(np.int32).tobytes())
+        self._pages.append(relative.astype(np.int32).tobytes())
         self._headings.extend(heading)
 
     def headings(self, count: int) -> Rows:

@@ -1,12 +1,12 @@
 """Look up the problems of a log, as it stood at one moment."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.formats.profile import LogType
 from viewer.formats.rules import Rule, Rules, Severity
 from viewer.index import Lines
 from viewer.problems.pages import (
@@ -26,15 +26,6 @@ from viewer.problems.problem import Problem
 
 _EXACT_DENSITY_PAGES = 256
 _EXACT_DENSITY_PROBLEMS = 50_000
-
-
-class LogType(Enum):
-    """Who wrote a log."""
-
-    JOB = auto()  # a CI service, which closes it with a line of its own
-    TOOL = auto()
-    SERVER = auto()
-    QUOTED = auto()  # nobody: it is text such as a diff, whose errors did not happen
 
 
 class Problems:

@@ -7,7 +7,6 @@ import numpy as np
 from viewer.index import Lines, Span
 from viewer.index.newlines import Positions, line_bounds
 from viewer.query.rows import Rows
-from viewer.query.visible_block import whole_lines
 from viewer.text.timestamps import find_stamp
 from viewer.text.visible import decode
 
@@ -47,7 +46,7 @@ def visible_chunks(
 def _block_chunk(
     lines: Lines, span: Span, shown: Positions, numbered: bool, without_stamps: bool, separators: bool
 ) -> bytes:
-    text = whole_lines(lines, span)
+    text = lines.visible_block(span)
     if not span.is_ascii:
         text = decode(text).encode()
     after_gaps = np.flatnonzero(np.diff(shown) > 1) + 1
@@ -55,7 +54,7 @@ def _block_chunk(
         runs = shown - span.first_line
         firsts, lasts = runs[np.append(0, after_gaps)], runs[np.append(after_gaps, 0) - 1]
         bounds = line_bounds(text)
-        starts, ends = bounds.take(firsts, mode="clip").tolist(), bounds.take(lasts + 1, mode="clip").tolist()
+        starts, ends = bounds[firsts].tolist(), bounds[lasts + 1].tolist()
         joint = _SEPARATOR if separators and not numbered else b""
         text = joint.join([text[start:end] for start, end in zip(starts, ends, strict=True)])
     if without_stamps:
@@ -71,7 +70,7 @@ def _numbered(text: bytes, shown: Positions, after_separators: Positions) -> byt
         formats[place] = _SEPARATOR + formats[place]
     texts = text.split(b"\n")[:count]
     values: list[int | bytes] = [b""] * (2 * count)
-    values[::2], values[1 : 2 * len(texts) : 2] = (shown + 1).tolist(), texts
+    values[::2], values[1::2] = (shown + 1).tolist(), texts
     return b"".join(formats) % tuple(values)
 
 

@@ -1,4 +1,4 @@
-"""Keep which lines matched: a few numbers for each block that has a match, and its bitmap on a shelf."""
+"""Keep which lines matched: a few numbers for each block that has a match, and its bitmap, which may be on disk."""
 
 from array import array
 from functools import lru_cache

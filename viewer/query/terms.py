@@ -20,9 +20,6 @@ class Terms:
         self._patterns = {*self._include, *self._exclude}
         self._needs_all = filter.match_all or not self._include
 
-    def __bool__(self) -> bool:
-        return bool(self._patterns)
-
     def sift(self, block: TextBlock) -> Siftings:
         """The part that gains from running on several threads."""
         return {pattern: pattern.sift(block) for pattern in self._patterns}

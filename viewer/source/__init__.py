@@ -2,6 +2,7 @@
 
 from viewer.source.base import (
     BinaryFileError,
+    Bytes,
     FilePlace,
     Notice,
     Readable,
@@ -18,6 +19,7 @@ from viewer.source.opening import list_members, open_source, source_from_bytes
 __all__ = [
     "ENCODINGS",
     "BinaryFileError",
+    "Bytes",
     "FilePlace",
     "Notice",
     "Readable",

@@ -66,12 +66,14 @@ class Readable(Protocol):
         are gone, and `SourceError` where they cannot be read."""
 
 
-class Source(Readable, Protocol):
-    """UTF-8 bytes, possibly invalid, with LF line ends. Between restarts they only grow."""
-
+class Bytes(Readable, Protocol):
     @property
     def size(self) -> int:
         """How many bytes the last `poll` found."""
+
+
+class Source(Bytes, Protocol):
+    """UTF-8 bytes, possibly invalid, with LF line ends. Between restarts they only grow."""
 
     @property
     def info(self) -> SourceInfo: ...

@@ -1,16 +1,18 @@
-"""Dialects and the step tree: markers, held as data, are sighted on candidate lines and drive one stack."""
+"""Dialects and the step tree: markers, held as data, are matched on candidate lines and drive one stack."""
 
 from viewer.formats.dialects import PLAIN, Dialects, Status, UnknownFormatError, check_format, load_dialects
-from viewer.steps.finder import StepFinder
-from viewer.steps.step import Step
-from viewer.steps.tree import StepTree
+from viewer.steps.collector import StepCollector
+from viewer.steps.reader import MarkerFindings, MarkerReader
+from viewer.steps.tree import Step, StepTree
 
 __all__ = [
     "PLAIN",
     "Dialects",
+    "MarkerFindings",
+    "MarkerReader",
     "Status",
     "Step",
-    "StepFinder",
+    "StepCollector",
     "StepTree",
     "UnknownFormatError",
     "check_format",

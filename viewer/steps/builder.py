@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from viewer.formats.dialects import Action, Marker, Status
-from viewer.steps.journal import Journal
-from viewer.steps.sighting import Sighting
+from viewer.steps.marker_matcher import MarkerMatch
 from viewer.steps.stack import NO_ROW, Entry, Stack
-from viewer.steps.table import END_LINE, FINISH, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
+from viewer.steps.table import END_LINE, FINISH, OUTCOME, SECONDS, START, STOP, Journal, Outcome, StepTable
 
 MAX_DEPTH = 32
 _BLAME_REACH = 2000
@@ -48,7 +47,7 @@ class StepBuilder:
             return False
         return not marker.unless_inside or self._stack.find(marker.unless_inside) is None
 
-    def apply(self, seen: Sighting) -> bool:
+    def apply(self, seen: MarkerMatch) -> bool:
         """Returns whether the marker had a step to act on."""
         match seen.marker.action:
             case Action.OPEN:
@@ -86,7 +85,7 @@ class StepBuilder:
         for journal in self._known, self._presumed, self._settled:
             journal.rollback()
 
-    def _open(self, seen: Sighting) -> None:
+    def _open(self, seen: MarkerMatch) -> None:
         marker, stack = seen.marker, self._stack
         level = stack.level_for(marker)
         if marker.continues and stack.find(marker.kind, seen.key) is not None:
@@ -118,7 +117,7 @@ class StepBuilder:
         stack.entries.append(Entry(marker, row, seen.key, seen.flow))
         self._record(row, seen)
 
-    def _resume(self, seen: Sighting, level: int) -> bool:
+    def _resume(self, seen: MarkerMatch, level: int) -> bool:
         stack = self._stack
         known = self._recall(seen.marker, seen.key)
         if known is None or known.parent != stack.enclosing_row(level):
@@ -135,7 +134,7 @@ class StepBuilder:
         if self.table.get(row, OUTCOME) == Outcome.UNKNOWN:
             self.table.set(row, OUTCOME, outcome)
 
-    def _close(self, seen: Sighting) -> bool:
+    def _close(self, seen: MarkerMatch) -> bool:
         stack = self._stack
         level = stack.find(seen.marker.kind, seen.key)
         if level is None:
@@ -150,7 +149,7 @@ class StepBuilder:
         stack.end(level, seen.end_line, seen.time)
         return True
 
-    def _result(self, seen: Sighting) -> bool:
+    def _result(self, seen: MarkerMatch) -> bool:
         stack = self._stack
         level = stack.find(seen.marker.kind, seen.key)
         if level is not None and stack.entries[level].row != NO_ROW:
@@ -172,7 +171,7 @@ class StepBuilder:
         found = max(filter(None, (self._known.get((kind, key)) for kind in marker.kind)), default=None)
         return found if found and found.row >= self._settled.get(marker.dialect, 0) else None
 
-    def _record(self, row: int, seen: Sighting) -> None:
+    def _record(self, row: int, seen: MarkerMatch) -> None:
         table = self.table
         if not math.isnan(seen.seconds):
             table.set(row, SECONDS, seen.seconds)
@@ -215,7 +214,7 @@ class StepBuilder:
             if row == blamed or (row < blamed and not 0 <= stop <= blamed):
                 table.set(row, OUTCOME, Outcome.FAILED)
 
-    def _settle(self, seen: Sighting) -> None:
+    def _settle(self, seen: MarkerMatch) -> None:
         """A run of the tool is over. Where it passed, so did its steps."""
         dialect, stack = seen.marker.dialect, self._stack
         for level in range(stack.level_for(seen.marker), len(stack.entries)):

@@ -3,12 +3,15 @@
 import math
 from array import array
 from enum import IntEnum
-from typing import Final
+from typing import Final, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.dialects import Marker
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 OPEN = -1  # the end line and the stop of a step that has not ended
 
@@ -84,4 +87,26 @@ class StepTable:
         del self.titles[self._committed :], self.markers[self._committed :], self._cells[self._committed * _WIDTH :]
         for cell, value in self._overwritten.items():
             self._cells[cell] = value
+        self._overwritten.clear()
+
+
+class Journal(dict[_Key, _Value]):
+    """A dictionary that can go back to its last commit. Change it with `put` alone; no value may be None."""
+
+    def __init__(self) -> None:
+        self._overwritten: dict[_Key, _Value | None] = {}
+
+    def put(self, key: _Key, value: _Value) -> None:
+        self._overwritten.setdefault(key, self.get(key))
+        self[key] = value
+
+    def commit(self) -> None:
+        self._overwritten.clear()
+
+    def rollback(self) -> None:
+        for key, value in self._overwritten.items():
+            if value is None:
+                del self[key]
+            else:
+                self[key] = value
         self._overwritten.clear()

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.dialects import Status
-from viewer.steps.step import Step
 from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body_start
@@ -28,6 +27,17 @@ _STATUSES = (
     Status.SKIPPED,
     Status.RUNNING,
 )
+
+
+class Step(NamedTuple):
+    title: str
+    depth: int  # 0 at the top
+    parent: int | None  # its place in the tree's sequence
+    line: int
+    end_line: int  # its last line
+    status: Status
+    start: float | None  # when it began, in seconds from the start of the job
+    seconds: float | None
 
 
 class Job(NamedTuple):

@@ -2,12 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+import tomllib
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from viewer.errors import SteplogError
 from viewer.support.cache import cached
+from viewer.support.folders import config_folder
+from viewer.support.user_pattern import TimeLimit, UserPattern
 
 _Value = TypeVar("_Value")
 _TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
@@ -18,12 +21,16 @@ class DataFileError(SteplogError):
 
 
 class Table:
-    """One TOML table that knows where it came from."""
+    """One TOML table that knows where it came from. A user's has `faults`, where its patterns say if they are slow."""
 
-    def __init__(self, values: dict[str, Any], path: Path, place: str = "") -> None:
+    def __init__(self, values: dict[str, Any], path: Path, place: str = "", faults: list[str] | None = None) -> None:
+        self.is_users = faults is not None
         self._values = values
         self._path = path
         self._place = place
+        self._faults = faults
+        label = f"{path}: {values.get('name', place.rstrip('.') or path.stem)}"
+        self._time_limit = None if faults is None else TimeLimit(label, faults)
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -69,30 +76,46 @@ class Table:
             raise self.error(key, "must be text or a list of texts")
         return tuple(items)
 
-    def pattern(self, key: str) -> re.Pattern[str]:
+    def pattern(self, key: str, default: str | None = None) -> str:
+        """A pattern for `compiled`. A user's is tried out now, and has a time limit; tests try the shipped ones."""
+        text = self.require(key, str) if default is None else self.get(key, str, default)
+        if self._time_limit is None or not text:
+            return text
         try:
-            return re.compile(self.require(key, str))
+            re.compile(text)
         except (re.error, OverflowError, RecursionError) as error:
             raise self.error(key, f"bad pattern: {error}") from error
-
-    def pattern_text(self, key: str, is_trusted: bool) -> str:
-        """A pattern to compile once it is needed. A user's is tried out now; tests try the shipped ones."""
-        return self.require(key, str) if is_trusted else self.pattern(key).pattern
+        return UserPattern(text).limited_by(self._time_limit)
 
     def table(self, key: str) -> "Table":
-        return Table(self.get(key, dict, {}), self._path, f"{self._place}{key}.")
+        return Table(self.get(key, dict, {}), self._path, f"{self._place}{key}.", self._faults)
 
     def tables(self, key: str) -> list["Table"]:
         items = self._values.get(key, [])
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             raise self.error(key, f"must be written as [[{key}]] tables")
-        return [Table(item, self._path, f"{self._place}{key}[{number}].") for number, item in enumerate(items, 1)]
+        place = self._place + key
+        return [Table(item, self._path, f"{place}[{number}].", self._faults) for number, item in enumerate(items, 1)]
 
 
-def load_table(path: Path, newest_version: int = 1) -> Table:
+def load_users(folder: str, read: Callable[[Table, Path], _Value], faults: list[str]) -> list[_Value]:
+    """What `read` makes of each file in a folder of the user's. A faulty one is left out and named in `faults`."""
+    found = []
+    for path in sorted((config_folder() / folder).glob("*.[tT][oO][mM][lL]*")):
+        try:
+            if path.suffix.lower() == ".txt":  # as Notepad names it
+                raise DataFileError(f"{path}: left out, as its name does not end in .toml")
+            if path.suffix.lower() == ".toml":
+                found.append(read(load_table(path, faults), path))
+        except DataFileError as error:
+            faults.append(str(error))
+    return found
+
+
+def load_table(path: Path, faults: list[str] | None = None, newest_version: int = 1) -> Table:
     """The top table of a file whose `version` this program can read."""
     try:
-        table = Table(_parse_toml(path.read_text(encoding="utf-8-sig")), path)
+        table = Table(tomllib.loads(path.read_text(encoding="utf-8-sig")), path, faults=faults)
     except OSError as error:
         raise DataFileError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -108,11 +131,5 @@ def load_table(path: Path, newest_version: int = 1) -> Table:
 def load_shipped(paths: Sequence[Path]) -> list[Table]:
     """JSON is read twenty times faster than TOML, so steplog's own files are parsed once and kept as that."""
     texts = [path.read_text(encoding="utf-8") for path in paths]
-    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(_parse_toml, texts))).encode()))
+    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(tomllib.loads, texts))).encode()))
     return [Table(values, path) for values, path in zip(parsed, paths, strict=True)]
-
-
-def _parse_toml(text: str) -> dict[str, Any]:
-    import tomllib  # most starts have no use for it
-
-    return tomllib.loads(text)

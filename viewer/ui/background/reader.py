@@ -12,7 +12,6 @@ from viewer.index import Lines
 from viewer.log import Log, Snapshot
 from viewer.ui.background.worker import Worker
 from viewer.ui.origin import Origin
-from viewer.ui.precedence import give_way
 
 _FIRST_SLICE_SECONDS = 0.02
 _SLICE_SECONDS = 0.06
@@ -89,7 +88,7 @@ class LogReader(Worker):
         (origin,) = request
         is_new, self._served = request is not self._served, request
         if self._log is None or (is_new and origin.is_stored_file):
-            reopened = Log(origin.open(), origin.format, between_blocks=give_way)
+            reopened = Log(origin.open(), origin.format, use_pool=True)
             self._finish()
             self._log, self._is_watching = reopened, False
         elif is_new:  # a pipe, or a file that has gone, can be had only from its source

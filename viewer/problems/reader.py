@@ -1,21 +1,38 @@
 """Turn the lines on which triggers fired into problems."""
 
+from array import array
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
-from itertools import groupby, takewhile
+from itertools import chain, groupby, takewhile
+from typing import NamedTuple
 
-from viewer.formats.rules import Rules, Stated
-from viewer.index import Block, Candidate, Owners, Trigger
-from viewer.problems.pages import END_LINE, FIRST_LINE, NO_RULE, SEVERITY
-from viewer.problems.records import HARMLESS, Records
+import numpy as np
+
+from viewer.formats.profile import LogType, Profile
+from viewer.formats.rules import Stated
+from viewer.index import Block, Candidate, Owners, Trigger, compile_triggers
+from viewer.problems.dense import merge_rows, sort_block
+from viewer.problems.levels import HARMLESS, LevelReader
+from viewer.problems.pages import COLUMNS, END_LINE, FIRST_LINE, NO_RULE, SEVERITY
 from viewer.problems.rule_matcher import RuleMatcher
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body
+
+_LONG_AGO = -(1 << 62)
 
 Row = tuple[int, int, int, int, int]  # with the columns of a page
 
 # A line that may start a problem. Either its body and its rules, of which the first matches, or a record's level.
 _Suspect = tuple[Candidate, str, list[RuleMatcher], int | None]
+
+
+class ProblemFindings(NamedTuple):
+    """The problems of one block, with lines counted from its first."""
+
+    packed_rows: bytes  # of 32-bit numbers
+    candidate_count: int
+    claimed_from: int
+    claimed_until: int
 
 
 class Claims:
@@ -32,20 +49,37 @@ class Claims:
             self.rows.append(row)
 
 
-class Reader:
-    """Applies the rules to one log. A problem claims its lines, so that each is one stop."""
+class ProblemReader:
+    """Applies the rules to a block. A problem claims its lines, so that each is one stop."""
 
-    def __init__(self, rules: Rules, records: Records | None) -> None:
+    def __init__(self, profile: Profile) -> None:
+        rules = (
+            profile.formats.rules._replace(rules=()) if profile.log_type is LogType.QUOTED else profile.formats.rules
+        )
         self._matcher = cache(partial(RuleMatcher, rules))
         self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
-        self._records = records
-        of_layout = map(Trigger, records.layout.triggers if records else ())
+        self._records = LevelReader(profile.layout, profile.records) if profile.layout else None
+        of_layout = map(Trigger, profile.layout.triggers if profile.layout else ())
         self._owners = Owners((map(Trigger, rule.triggers) for rule in rules.rules), unowned=of_layout)
         self._matchers_for = lru_cache(1024)(self._find_matchers)
-        self.triggers = self._owners.triggers
+        # In a server log they would fire on every other line, so they are run on fewer.
+        self._own_triggers = compile_triggers((self._owners.triggers,)) if self._records else None
+        self.triggers = () if self._records else self._owners.triggers
 
-    def read(self, block: Block, candidates: list[Candidate], claimed_until: int) -> Claims:
-        """All lines are counted from the block's first."""
+    def read(self, block: Block, candidates: list[Candidate], claimed_until: int | None) -> ProblemFindings:
+        """`claimed_until` is the last row that an earlier block's problem takes up, where that is known."""
+        claimed_until = _LONG_AGO if claimed_until is None else claimed_until
+        if not (self._records and self._own_triggers):
+            claims = self._claim(block, candidates, claimed_until)
+            packed = array("i", chain.from_iterable(claims.rows)).tobytes()
+            return ProblemFindings(packed, len(candidates), claims.first, claims.last)
+        single = sort_block(block, self._records, self._own_triggers)
+        claims = self._claim(block, single.candidates, claimed_until)
+        rows = merge_rows(single, np.array(claims.rows, np.int64).reshape(-1, COLUMNS), claimed_until)
+        first = min([claims.first, *rows[:1, FIRST_LINE].tolist()])
+        return ProblemFindings(rows.astype(np.int32).tobytes(), len(single.candidates), first, claims.last)
+
+    def _claim(self, block: Block, candidates: list[Candidate], claimed_until: int) -> Claims:
         claims = Claims(block, claimed_until)
         for header, suspects in groupby(self._suspects(block, candidates, claims), _header_rule):
             # Of headers in a row, only the last has anything to hide, which saves reading most echoed scripts.

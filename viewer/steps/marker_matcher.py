@@ -17,10 +17,10 @@ TITLE_LENGTH = 160
 _BLANKS_BEHIND = 3
 _TELLING_GROUPS = ("key", "flow", "status", "time", "began", "duration", "duration_ms")
 
-# A `Sighting` as plain values, which pass cheaply between processes: the marker's number, its two lines counted from
+# A `MarkerMatch` as plain values, which pass cheaply between processes: the marker's number, its two lines counted from
 # the block's first, its time, and what else it says.
-_Said = tuple[str, str, str, Status | None, float, float]
-Sighted = tuple[int, int, int, float, _Said]
+_Captures = tuple[str, str, str, Status | None, float, float]
+PackedMatch = tuple[int, int, int, float, _Captures]
 
 
 class Frame:
@@ -34,15 +34,15 @@ class Frame:
         self.later = later  # the next few non-empty frames of the line
 
 
-class Sighting:
-    """Times are NaN where the marker gives none."""
+class MarkerMatch:
+    """A marker on a line of the log. Times are NaN where it gives none."""
 
-    def __init__(self, marker: Marker, line: int, end_line: int, time: float, said: _Said) -> None:
+    def __init__(self, marker: Marker, line: int, end_line: int, time: float, captures: _Captures) -> None:
         self.marker = marker
         self.line = line  # where a step that it opens begins
         self.end_line = end_line  # where a step that it closes ends
         self.time = time
-        self.title, self.key, self.flow, self.status, self.began, self.seconds = said
+        self.title, self.key, self.flow, self.status, self.began, self.seconds = captures
 
 
 class MarkerMatcher:
@@ -60,13 +60,13 @@ class MarkerMatcher:
         named = (name for _, name, _, _ in Formatter().parse(marker.title + marker.key) if name)
         self._no_groups = dict.fromkeys((*_TELLING_GROUPS, *named), "")
         is_terse = not (pattern.groupindex or self._looks_around)  # as most end markers are
-        self._always_says = self._read(self._no_groups) if is_terse else None
+        self._fixed_captures = self._read(self._no_groups) if is_terse else None
 
-    def sight(self, match: re.Match[str], frame: Frame) -> Sighted | None:
+    def confirm(self, match: re.Match[str], frame: Frame) -> PackedMatch | None:
         """What a frame says that `search` has matched. None where the lines around it rule the marker out."""
         row = frame.candidate.row
         end_row = row - 1 if frame.later else row
-        groups = self._no_groups if self._always_says else self._no_groups | match.groupdict("")
+        groups = self._no_groups if self._fixed_captures else self._no_groups | match.groupdict("")
         if self._looks_around:
             if (distance := self._look_around(frame, groups)) is None:
                 return None
@@ -75,7 +75,7 @@ class MarkerMatcher:
             time = read_time(groups["time"])
         else:
             time = self._time_of(frame, self.marker.action) if self._time_of else math.nan
-        return self._number, row, end_row, time, self._always_says or self._read(groups)
+        return self._number, row, end_row, time, self._fixed_captures or self._read(groups)
 
     def _look_around(self, frame: Frame, groups: dict[str, str]) -> int | None:
         """Add what the neighbouring lines capture. Returns how far above the frame its step begins."""
@@ -95,7 +95,7 @@ class MarkerMatcher:
             return None
         return distance if "title" in behind.groupindex else 0
 
-    def _read(self, groups: dict[str, str]) -> _Said:
+    def _read(self, groups: dict[str, str]) -> _Captures:
         marker = self.marker
         title = marker.title.format_map(groups) or groups["key"]
         if marker.unescape:

@@ -1,13 +1,14 @@
 """Find every marker that a candidate line may be. Which of them applies is decided later, in order."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import islice
 
-from viewer.formats.dialects import Action, Marker
+from viewer.formats.dialects import Action
+from viewer.formats.profile import Profile
 from viewer.index import Block, Candidate, Owners
-from viewer.steps.sighting import Frame, MarkerMatcher, Sighted
+from viewer.steps.marker_matcher import Frame, MarkerMatcher, PackedMatch
 from viewer.text.patterns import compiled
 from viewer.text.timestamps import stamp_seconds
 from viewer.text.values import read_time
@@ -18,17 +19,24 @@ _MAX_FRAMES = 64
 _LATER_FRAMES = 4
 
 
-class Spotter:
-    def __init__(self, markers: list[Marker], raw_time: str, is_stamped: bool) -> None:
-        self._raw_time = raw_time
-        self._is_stamped = is_stamped
+# For each line that holds a marker: its row, and for each of its frames all the markers that it may be.
+MarkerFindings = list[tuple[int, list[list[PackedMatch]]]]
+
+
+class MarkerReader:
+    def __init__(self, profile: Profile) -> None:
+        markers = profile.markers
+        self._raw_time = profile.lead.raw_time if profile.lead else ""
+        self._is_stamped = profile.is_stamped
         owners = Owners(marker.triggers for marker in markers)
         matcher = cache(lambda number: MarkerMatcher(number, markers[number], self._time_of))
         self._matchers_for = lru_cache(256)(lambda triggers: list(map(matcher, owners.of(triggers))))
         self.triggers = owners.triggers
 
-    def sight_line(self, block: Block, candidate: Candidate) -> list[list[Sighted]]:
-        """For each CR frame that holds a marker, all that it may be."""
+    def read(self, block: Block, candidates: list[Candidate]) -> MarkerFindings:
+        return [(each.row, self._read_line(block, each)) for each in candidates]
+
+    def _read_line(self, block: Block, candidate: Candidate) -> list[list[PackedMatch]]:
         matchers = self._matchers_for(candidate.triggers)
         frames = block.frames(candidate)
         if len(frames) > _MAX_FRAMES:
@@ -36,8 +44,8 @@ class Spotter:
         found = []
         for place, text in enumerate(frames, 1):
             frame = Frame(block, candidate, text, frames[place : place + _LATER_FRAMES])
-            if sightings := _sight_frame(frame, matchers):
-                found.append(sightings)
+            if matches := _match_frame(frame, matchers):
+                found.append(matches)
         return found
 
     def _time_of(self, frame: Frame, action: Action) -> float:
@@ -54,20 +62,16 @@ class Spotter:
         return first_time(islice(neighbours, STAMP_LINES))
 
 
-def times_in(texts: Iterable[str]) -> Iterator[float]:
-    return (seconds for seconds in map(stamp_seconds, texts) if seconds is not None)
-
-
 def first_time(texts: Iterable[str]) -> float:
-    return next(times_in(texts), math.nan)
+    return next((seconds for seconds in map(stamp_seconds, texts) if seconds is not None), math.nan)
 
 
-def _sight_frame(frame: Frame, matchers: list[MarkerMatcher]) -> list[Sighted]:
-    sightings = []
+def _match_frame(frame: Frame, matchers: list[MarkerMatcher]) -> list[PackedMatch]:
+    matches = []
     for matcher in matchers:
         match = matcher.search(frame.text if matcher.marker.whole_line else frame.body)
-        if match and (sighted := matcher.sight(match, frame)):
-            sightings.append(sighted)
+        if match and (packed := matcher.confirm(match, frame)):
+            matches.append(packed)
             if matcher.has_last_word:
                 break
-    return sightings
+    return matches

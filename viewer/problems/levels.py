@@ -1,6 +1,5 @@
 """Server logs: tell records from other lines, and read each record's level."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.rules import Layout, Severity
+from viewer.formats.rules import SAMPLE_COLUMNS, Layout, Severity
 from viewer.index import Block
 from viewer.text.patterns import compiled
 
@@ -17,13 +16,6 @@ from viewer.text.patterns import compiled
 HARMLESS = 0
 UNREAD = -1
 
-_SAMPLE_LINES = 200
-_SAMPLE_COLUMNS = 600
-_LEAST_SHARE = 0.6  # of the lines that are no stack trace, in a server log
-_CONTINUATION = re.compile(
-    r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]'
-    r"|Stack trace:|[\w./-]+\.[\w.()*]+$"
-)
 _MOST_COLUMNS = 4
 _HALF = 4  # a level is told by this many of its bytes, and as many before it
 _USUAL_LEVELS = ("trace", "debug", "info", "warn", "warning", "error", "fatal", "critical")
@@ -37,10 +29,10 @@ class _Column(NamedTuple):
     levels: dict[int, int]
 
 
-class Records:
-    """The layout of one server log."""
+class LevelReader:
+    """Reads the levels of one server log's records."""
 
-    def __init__(self, layout: Layout, sample: list[str]) -> None:
+    def __init__(self, layout: Layout, sample: Sequence[str]) -> None:
         @lru_cache(256)
         def level_named(name: str | None) -> int:
             if name and compiled(layout.error).fullmatch(name):
@@ -58,7 +50,7 @@ class Records:
 
     def level(self, text: str) -> int | None:
         """None where the line is no record. It agrees with `levels`, wherever that has an answer."""
-        start = text[:_SAMPLE_COLUMNS].encode()
+        start = text[:SAMPLE_COLUMNS].encode()
         for column in self._columns if start and self._starts_record[start[0]] else ():
             window = start[column.offset : column.offset + 2 * _HALF]
             if len(window) == 2 * _HALF and (seen := int.from_bytes(window, "little") & column.mask) in column.levels:
@@ -82,7 +74,7 @@ class Records:
                 levels += (seen == np.uint64(window)).view(np.int8) * np.int8(level - UNREAD)
         return levels
 
-    def _find_columns(self, sample: list[str]) -> list[_Column]:
+    def _find_columns(self, sample: Sequence[str]) -> list[_Column]:
         found: dict[int, list[tuple[bytes, str]]] = defaultdict(list)
         for text in sample:
             match = self._match(text)
@@ -108,12 +100,3 @@ class Records:
             for name in sorted(names)
         }
         return _Column(start - len(lead), mask, levels)
-
-
-def detect_records(layouts: Sequence[Layout], head: list[str]) -> Records | None:
-    """The layout that most of a log's first lines have, if any."""
-    sample = [text[:_SAMPLE_COLUMNS] for text in head if not _CONTINUATION.match(text)][:_SAMPLE_LINES]
-    counts = [sum(map(bool, map(compiled(layout.pattern).match, sample))) for layout in layouts]
-    if not sample or max(counts, default=0) < _LEAST_SHARE * len(sample):
-        return None
-    return Records(layouts[counts.index(max(counts))], sample)

@@ -1,0 +1,64 @@
+"""What views, searches and printers read: numbered lines, with their steps and problems and where each came from."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from viewer.diagnosis import Diagnosis
+from viewer.index import Lines
+from viewer.problems import Problems
+from viewer.source import Notice, SourceInfo
+from viewer.steps import StepTree
+
+
+class LineOrigin(NamedTuple):
+    """Where a line of a document came from."""
+
+    name: str | None  # of its job or log, where the document has several
+    line: int  # in that one's own file
+
+
+@dataclass(frozen=True, eq=False)
+class Document(ABC):
+    """One or more logs as they stood at one moment. It never changes, and any thread may use it while they are open."""
+
+    lines: Lines
+    steps: StepTree
+    problems: Problems
+    info: SourceInfo
+    size: int  # the bytes known of, indexed or not
+    progress: float | None  # the share read so far; None once the index has caught up
+    is_growing: bool  # more is expected, so open steps are running and no verdict is guessed
+
+    @property
+    @abstractmethod
+    def notices(self) -> tuple[Notice, ...]:
+        """All since it was last read from its start, faulty rule files included."""
+
+    @abstractmethod
+    def diagnose(self) -> Diagnosis:
+        """The verdict and the likely causes."""
+
+    @abstractmethod
+    def report(self, name: str) -> str:
+        """The diagnosis as Markdown, for a bug report on what is called `name`."""
+
+    def origin(self, line: int) -> LineOrigin:
+        return LineOrigin(None, line)
+
+    @property
+    def format(self) -> str:
+        """The name of the leading dialect; `server` for a log of records with levels, and otherwise `plain`."""
+        return "server" if self._is_bare_server_log else self.steps.format
+
+    @property
+    def format_title(self) -> str:
+        return "Server log" if self._is_bare_server_log else self.steps.format_title
+
+    @property
+    def is_build(self) -> bool:
+        return bool(self.steps) and self.steps.format != "diff" and not self.problems.is_server_log
+
+    @property
+    def _is_bare_server_log(self) -> bool:
+        return self.problems.is_server_log and not self.steps

@@ -1,0 +1,74 @@
+"""Decide once, from a log's head, how all its blocks are to be read."""
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import islice
+
+from viewer.formats.dialects import PLAIN, Dialect, Dialects, Marker, load_dialects
+from viewer.formats.rules import Layout, Rules, detect_layout, load_rules
+from viewer.text.timestamps import stamp_seconds
+
+_STAMP_SAMPLE = 200
+_STAMPED_SHARE = 0.25
+
+
+class LogType(Enum):
+    """Who wrote a log."""
+
+    JOB = auto()  # a CI service, which closes it with a line of its own
+    TOOL = auto()
+    SERVER = auto()
+    QUOTED = auto()  # nobody: it is text such as a diff, whose errors did not happen
+
+
+@dataclass(frozen=True, eq=False)
+class Formats:
+    """All the data files, shipped and the user's, as they were when they were loaded."""
+
+    dialects: Dialects = field(default_factory=load_dialects)
+    rules: Rules = field(default_factory=load_rules)
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        """A message for each file or rule of the user's that has been left out."""
+        return *self.dialects.faults, *self.rules.faults
+
+    def profile(self, head: list[str], format: str | None = None) -> "Profile":
+        """`format` names the leading dialect, or `plain` for none. Without it, the log's first plain lines decide."""
+        dialects = self.dialects
+        lead = None if format == PLAIN else dialects.named(format) if format else dialects.detect_host(head)
+        active = () if format == PLAIN else tuple(dialects.active_under(lead))
+        has_host = bool(lead and lead.detect)
+        layout, sample = (None, ()) if has_host else detect_layout(self.rules.layouts, head)
+        if lead and lead.mutes_problems:
+            log_type = LogType.QUOTED
+        else:
+            log_type = LogType.SERVER if layout else LogType.JOB if has_host else LogType.TOOL
+        start = _start_time(head[:_STAMP_SAMPLE])
+        return Profile(self, log_type, lead, active, layout, sample, not math.isnan(start), start)
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How one log is to be read. Logs whose profiles are equal share their readers."""
+
+    formats: Formats
+    log_type: LogType
+    lead: Dialect | None
+    dialects: tuple[Dialect, ...]  # those that are on, the lead first
+    layout: Layout | None  # of a server's records
+    records: tuple[str, ...]  # the first of those
+    is_stamped: bool  # its lines carry their times throughout
+    start: float = field(compare=False)  # the first of those times, or NaN
+
+    @property
+    def markers(self) -> list[Marker]:
+        return [marker for dialect in self.dialects for marker in dialect.markers]
+
+
+def _start_time(sample: list[str]) -> float:
+    """NaN in a log that is not stamped throughout, where a time at the start of a line is some tool's own."""
+    enough = int(_STAMPED_SHARE * len(sample)) + 1
+    times = list(islice((seconds for seconds in map(stamp_seconds, sample) if seconds is not None), enough))
+    return times[0] if len(times) == enough else math.nan

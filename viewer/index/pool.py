@@ -1,0 +1,166 @@
+"""Spread the work on a log's blocks over the cores, and give the results back in order.
+
+Python needs processes for that, and one pool of them serves the whole program. Work that releases the GIL, as most
+searches do, goes to threads through the same `map_in_order`.
+"""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import chain, islice
+from typing import NamedTuple, Protocol, TypeVar
+
+from viewer.index.block import Block
+from viewer.source import Bytes, FilePlace, Source, SourceError
+from viewer.support.shared_files import open_shared
+from viewer.support.tuning import tune_process
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+_Findings_co = TypeVar("_Findings_co", covariant=True)
+
+# More would wait for the one thread that takes their results, and each process costs 30 MB.
+CORES = min(4, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+WORTH_A_POOL_SECONDS = 0.4  # of work that is left; starting a process takes half of that
+_BATCH_SECONDS = 0.02  # of work, for each message to a process
+_MOST_BLOCKS_IN_BATCH = 8
+_MARGIN_BYTES = 128 << 10  # around a batch, for readers that look at neighbouring lines
+
+
+class BlockReader(Protocol[_Findings_co]):
+    """Pure work on one block. It and its findings can be pickled, so it runs on any core."""
+
+    def read(self, block: Block) -> _Findings_co: ...
+
+
+class _OutOfReachError(Exception):
+    """A process was not given the bytes that its reader wants."""
+
+
+class _Excerpt(NamedTuple):
+    """The stretch of a log that a process needs for a batch. A spool has no name to open, so its bytes are sent."""
+
+    extent: range
+    content: FilePlace | bytes
+    size: int  # of the whole log
+
+    @classmethod
+    def around(cls, source: Source, batch: list[range]) -> "_Excerpt":
+        extent = range(max(0, batch[0].start - _MARGIN_BYTES), min(source.size, batch[-1].stop + _MARGIN_BYTES))
+        content = source.locate(extent.start, len(extent)) or source.read(extent.start, len(extent))
+        return cls(extent, content, source.size)
+
+    def read(self, offset: int, size: int) -> bytes:
+        start, size = offset - self.extent.start, min(size, self.size - offset)
+        if isinstance(self.content, bytes):
+            data = self.content[start : start + size]
+        else:
+            with open_shared(self.content.path) as file:
+                file.seek(self.content.offset + start)
+                data = file.read(size) if os.path.samestat(os.fstat(file.fileno()), self.content.status) else b""
+        if start < 0 or offset + size > self.extent.stop or len(data) < size:
+            raise _OutOfReachError
+        return data
+
+
+def read_blocks(
+    source: Source, reader: BlockReader[_Result], extents: Iterable[range], giant_bytes: int, use_pool: bool
+) -> Generator[_Result, None, None]:
+    """What `reader` finds in each block. The pool takes over once the blocks so far show that it will repay."""
+
+    def read_here(extent: range) -> _Result:
+        return reader.read(Block(source, extent, giant_bytes))
+
+    rest = iter(extents)
+    last_pace = 0.0
+    for extent in rest:
+        started = time.perf_counter()
+        findings = read_here(extent)
+        seconds = time.perf_counter() - started
+        yield findings
+        # The lower of two, since a block is also slow when it is the first to need some pattern.
+        pace, last_pace = min(last_pace, seconds / len(extent)), seconds / len(extent)
+        if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= WORTH_A_POOL_SECONDS:
+            batch_size = min(_MOST_BLOCKS_IN_BATCH, 1 + int(_BATCH_SECONDS / max(seconds, 1e-6)))
+            break
+    else:
+        return
+    pickled = pickle.dumps(reader)
+    sent: deque[list[range]] = deque()
+
+    def jobs() -> Iterator[tuple[bytes, _Excerpt, list[range], int]]:
+        while batch := list(islice(rest, batch_size)):
+            sent.append(batch)
+            yield pickled, _Excerpt.around(source, batch), batch, giant_bytes
+
+    try:
+        found: list[_Result]
+        for found in map_in_order(_processes(), _read_batch, jobs()):
+            yield from found
+            yield from map(read_here, sent.popleft()[len(found) :])
+    except (BrokenExecutor, OSError, NotImplementedError):  # a process was killed, or the system has none to give
+        _processes.cache_clear()
+        yield from map(read_here, chain(*sent, rest))
+
+
+def map_in_order(
+    executor: Executor, work: Callable[[_Job], _Result], jobs: Iterable[_Job]
+) -> Generator[_Result, None, None]:
+    """Like `executor.map`, but only a few jobs ahead of the consumer, so that memory stays flat."""
+    waiting: deque[Future[_Result]] = deque()
+    try:
+        for job in jobs:
+            waiting.append(executor.submit(work, job))
+            if len(waiting) > 2 * CORES:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+@cache
+def threads() -> Executor:
+    return ThreadPoolExecutor(CORES, "steplog-block")
+
+
+@cache
+def _processes() -> Executor:
+    # A fork is ready at once, but has the locks of other threads without the threads.
+    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+    return ProcessPoolExecutor(CORES, multiprocessing.get_context(method), _start_process)
+
+
+def _start_process() -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    tune_process()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which ends the pool
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+_unpickled = lru_cache(4)(pickle.loads)
+
+
+def _read_batch(job: tuple[bytes, Bytes, list[range], int]) -> list[_Result]:
+    """It stops short where the file cannot be read. The parent does the rest, and so meets the cause at first hand."""
+    pickled, excerpt, extents, giant_bytes = job
+    reader: BlockReader[_Result] = _unpickled(pickled)
+    found = []
+    with suppress(_OutOfReachError, OSError, SourceError):
+        for extent in extents:
+            found.append(reader.read(Block(excerpt, extent, giant_bytes)))
+    return found

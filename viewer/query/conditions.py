@@ -1,0 +1,152 @@
+"""The ways to filter. Each narrows a stream of blocks, so a search is a pipeline of them, the cheapest first."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from viewer.formats.rules import Severity
+from viewer.index import Lines, Span
+from viewer.index.block import REACH_LINES
+from viewer.index.newlines import Positions
+from viewer.index.pool import map_in_order, threads
+from viewer.problems import Problems
+from viewer.query.filter import Filter
+from viewer.query.patterns.bits import Mask
+from viewer.query.patterns.text_block import TextBlock
+from viewer.query.period import Period
+from viewer.query.rows import Range, merge_ranges
+from viewer.query.stamped_lines import Verdicts, carry_over, judge_lines
+from viewer.query.terms import Siftings, Terms
+
+
+class Searched(Protocol):
+    """What is searched: a `Document`, or at least these parts of one."""
+
+    @property
+    def lines(self) -> Lines: ...
+
+    @property
+    def problems(self) -> Problems | None: ...
+
+
+class Kept(NamedTuple):
+    """A block, and those of its lines that have met every condition so far."""
+
+    span: Span
+    mask: Mask
+
+
+# In order. None is a pause: no block is ready, and the search may hand back to its caller.
+Blocks = Iterator[Kept | None]
+
+
+class Condition:
+    """One way to filter one generation of a log. Most give `mask`; one that spreads its work or pauses, `narrow`."""
+
+    reach_lines = 0  # how far below a block the log must be settled for its mask to be final
+
+    def mask(self, document: Searched, span: Span) -> Mask:
+        raise NotImplementedError
+
+    def narrow(self, document: Searched, blocks: Blocks) -> Blocks:
+        """As the log grows it is called again, from the first block that was not final."""
+        for kept in blocks:
+            yield Kept(kept.span, kept.mask & self.mask(document, kept.span)) if kept and kept.mask.any() else kept
+
+
+def conditions_of(filter: Filter) -> list[Condition]:
+    """Raises `PatternError` or `TimeError`."""
+    conditions: list[Condition] = []
+    if filter.ranges is not None:
+        conditions.append(InRanges(list(filter.ranges)))
+    if filter.marks is not None:
+        conditions.append(InRanges([(line, line) for line in filter.marks]))
+    if filter.level is not None:
+        conditions.append(InProblems(filter.level))
+    if filter.since is not None or filter.until is not None:
+        conditions.append(InPeriod(Period(filter.since, filter.until)))
+    if filter.include or filter.exclude:
+        conditions.append(HasText(Terms(filter)))
+    return conditions
+
+
+class InRanges(Condition):
+    def __init__(self, ranges: list[Range]) -> None:
+        self._firsts, self._lasts = merge_ranges(ranges)
+
+    def mask(self, document: Searched, span: Span) -> Mask:
+        return covered(span, self._firsts, self._lasts)
+
+
+class InProblems(Condition):
+    reach_lines = REACH_LINES  # a problem that is yet to be stated may claim lines before it
+
+    def __init__(self, least: Severity) -> None:
+        self._least = least
+
+    def mask(self, document: Searched, span: Span) -> Mask:
+        if document.problems is None:
+            raise ValueError("a level filter needs the log's problems")
+        found = document.problems.ranges(span.first_line, span.stop_line)
+        return covered(span, *found[found[:, 3] >= self._least, 1:3].T)
+
+
+class InPeriod(Condition):
+    def __init__(self, period: Period) -> None:
+        self._period = period
+        self._is_inside_before: dict[int, bool] = {}  # by a block's first line: whether the last time above it was
+
+    def narrow(self, document: Searched, blocks: Blocks) -> Blocks:
+        def judge(kept: Kept | None) -> tuple[Kept, Verdicts] | None:
+            return kept and (kept, judge_lines(document.lines.visible_block(kept.span), self._period))
+
+        for judged in map_in_order(threads(), judge, blocks):
+            if judged is None:
+                yield None
+                continue
+            (span, mask), verdicts = judged
+            inside = carry_over(verdicts, self._is_inside_before.get(span.first_line, False))
+            self._is_inside_before[span.stop_line] = bool(inside[-1])
+            yield Kept(span, mask & inside)
+
+
+class HasText(Condition):
+    """Threads sift the blocks. What that leaves in doubt is decided in turn, where the search can pause."""
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+
+    def narrow(self, document: Searched, blocks: Blocks) -> Blocks:
+        lines, terms = document.lines, self._terms
+
+        def sift(kept: Kept | None) -> tuple[Kept | None, tuple[TextBlock, Siftings] | None]:
+            if not kept or not kept.mask.any() or kept.span.fragments is not None:
+                return kept, None
+            block = TextBlock(lines.visible_block(kept.span), kept.span.is_ascii)
+            siftings = terms.sift(block)
+            return (
+                (self._decide(kept, block, siftings), None) if terms.is_quick(siftings) else (kept, (block, siftings))
+            )
+
+        for kept, doubtful in map_in_order(threads(), sift, blocks):
+            if kept and doubtful:
+                yield self._decide(kept, *doubtful)
+            elif kept and kept.span.fragments is not None and kept.mask[0]:
+                for passes in terms.decide_long_line(lines.pieces(kept.span.first_line)):
+                    yield None if passes is None else Kept(kept.span, np.array([passes]))
+            else:
+                yield kept
+
+    def _decide(self, kept: Kept, block: TextBlock, siftings: Siftings) -> Kept:
+        passed = self._terms.decide(block, siftings, None if kept.mask.all() else block.lines_of(kept.mask))
+        return Kept(kept.span, np.zeros_like(kept.mask) if passed is block.no_lines else block.mask(passed))
+
+
+def covered(span: Span, firsts: Positions, lasts: Positions) -> Mask:
+    """The lines of a block that lie in these ranges, which are in order and do not overlap."""
+    touching = slice(lasts.searchsorted(span.first_line), firsts.searchsorted(span.stop_line))
+    changes = np.zeros(span.line_count + 1, np.int8)
+    changes[np.maximum(firsts[touching] - span.first_line, 0)] = 1
+    changes[np.minimum(lasts[touching] + 1 - span.first_line, span.line_count)] -= 1
+    return np.cumsum(changes[:-1], dtype=np.int8) > 0

@@ -1,0 +1,95 @@
+"""Collect the markers of a log's blocks, in order, into steps."""
+
+import math
+
+from viewer.formats.dialects import PLAIN, Dialect
+from viewer.formats.profile import Profile
+from viewer.index import Lines
+from viewer.steps.builder import StepBuilder
+from viewer.steps.marker_matcher import MarkerMatch, PackedMatch
+from viewer.steps.reader import STAMP_LINES, MarkerFindings, first_time
+from viewer.steps.tree import Job, StepTree
+
+MAX_STEPS = 120_000  # with more, the window would pass 200 MB
+MAX_MARKER_LINES = 1_000_000
+_LIMIT_MET = f"steps are shown for the first {MAX_STEPS:,} steps or {MAX_MARKER_LINES:,} marker lines only"
+
+
+class StepCollector:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._lead = profile.lead
+        self._markers = profile.markers
+        self._builder = StepBuilder(self._markers)
+        self._marker_lines = self._committed_marker_lines = 0
+
+    def take(self, first_line: int, findings: MarkerFindings | None) -> None:
+        findings = findings or []
+        if first_line == 0:
+            self._take_lines(0, [each for each in findings[:1] if each[0] == 0])
+            self._open_first_step()
+        self._take_lines(first_line, [each for each in findings if first_line or each[0]])
+
+    def commit(self) -> None:
+        self._builder.commit()
+        self._committed_marker_lines = self._marker_lines
+
+    def rollback(self) -> None:
+        self._builder.rollback()
+        self._marker_lines = self._committed_marker_lines
+
+    def tree(self, lines: Lines, *, is_growing: bool = False) -> StepTree:
+        last_texts = list(lines.texts(max(0, len(lines) - STAMP_LINES))) if self._profile.is_stamped else []
+        finish = first_time(reversed(last_texts))
+        ended = self._builder.fork()
+        running = ended.open_rows if is_growing else []
+        ended.end_all(len(lines) - 1, finish)
+        lead = self._lead or self._outermost_dialect()
+        job = Job(
+            format=lead.name if lead else PLAIN,
+            format_title=lead.title if lead else "Plain text",
+            start=self._profile.start,
+            finish=finish,
+            syntax=tuple(dialect.syntax for dialect in self._profile.dialects if dialect.syntax),
+            limits_met=(_LIMIT_MET,) if self.is_full else (),
+        )
+        return StepTree(ended.table, running, job)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._builder.table.markers) >= MAX_STEPS or self._marker_lines >= MAX_MARKER_LINES
+
+    def _outermost_dialect(self) -> Dialect | None:
+        markers = self._builder.table.markers[:1000]
+        return (
+            self._profile.formats.dialects.named(min(markers, key=lambda marker: marker.rank).dialect)
+            if markers
+            else None
+        )
+
+    def _open_first_step(self) -> None:
+        marker = next((marker for marker in self._lead.markers if marker.opens_log), None) if self._lead else None
+        if marker and not len(self._builder.table):
+            captures = marker.title, marker.title.lower(), "", None, math.nan, math.nan
+            self._builder.apply(MarkerMatch(marker, 0, 0, self._profile.start, captures))
+
+    def _take_lines(self, first_line: int, marker_lines: MarkerFindings) -> None:
+        if self.is_full:
+            return
+        for row, frames in marker_lines:
+            self._marker_lines += 1
+            for matches in frames:
+                self._take_frame(first_line, matches)
+            if self.is_full:
+                self._builder.end_all(first_line + row, math.nan)
+                return
+
+    def _take_frame(self, first_line: int, matches: list[PackedMatch]) -> None:
+        """The first marker that applies is the only one, unless it says `also`."""
+        for number, row, end_row, time, captures in matches:
+            marker = self._markers[number]
+            if not self._builder.admits(marker):
+                continue
+            seen = MarkerMatch(marker, first_line + row, first_line + end_row, time, captures)
+            if self._builder.apply(seen) and not marker.also:
+                return
