@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from viewer.options import Options
 from viewer.ui.main_window import MainWindow
-from viewer.ui.workbench import Workbench
 
 _SETTLING_MILLISECONDS = 2000
 
@@ -19,9 +19,9 @@ def main() -> None:
         os.environ["STEPLOG_HOME"] = home
         application = QApplication(["steplog"])
         application.setStyle("Fusion")
-        window = MainWindow()
+        window = MainWindow(Options())
         window.resize(1400, 738)
-        Workbench(window).opening.open_demo()
+        window.opener.open_demo()
         window.show()
 
         def take() -> None:

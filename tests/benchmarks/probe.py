@@ -38,7 +38,7 @@ class Probe:
 
         def paint_and_note(view, event) -> None:
             paint(view, event)
-            self._painted = self.tab.display.content
+            self._painted = self.tab.model.content
             self.on_paint()
 
         type(self.tab.view).paintEvent = paint_and_note
@@ -51,7 +51,7 @@ class Probe:
         return time.monotonic()
 
     def fully_shown(self) -> float:
-        self._wait_for(lambda: self._is_read() and self._painted is self.tab.display.content)
+        self._wait_for(lambda: self._is_read() and self._painted is self.tab.model.content)
         return time.monotonic()
 
     def frames(self) -> dict[str, list[tuple[float, float]]]:
@@ -65,7 +65,7 @@ class Probe:
 
     def peak_megabytes(self) -> float:
         """Linux only: elsewhere a process's peak includes its parent's."""
-        search = self.tab.display.filter
+        search = self.tab.model.filter
         self._wait_for(lambda: self._is_read() and (search.is_complete or not search.is_on))
         for _ in range(100):
             self._frame()
@@ -106,8 +106,8 @@ class Probe:
         return (time.process_time() - before) / _IDLE_SECONDS
 
     def _is_read(self) -> bool:
-        reading = self.tab.display.reading
-        return reading is not None and reading.diagnosis is not None and reading.snapshot.progress is None
+        update = self.tab.model.update
+        return update is not None and update.diagnosis is not None and update.document.progress is None
 
     def _frame(self) -> tuple[float, float]:
         """Turn the wheel a notch. Returns how long the frame took, and how long it first waited for other work."""

@@ -5,8 +5,7 @@ from viewer.problems import Severity
 from viewer.steps import Status
 from viewer.text.ansi import PLAIN, apply_code
 from viewer.ui.icons import application_icon, icon, icon_pixmap, severity_icon, status_icon
-from viewer.ui.log_view.contrast import LEAST_CONTRAST, contrast
-from viewer.ui.log_view.formats import formats_of
+from viewer.ui.log_view.styling import LEAST_CONTRAST, contrast, formats_of
 from viewer.ui.theme import load_theme
 
 

@@ -10,30 +10,30 @@ from pygments.token import Comment, Generic, Keyword, Name, Number, String, _Tok
 
 from viewer.text import lexer
 from viewer.text.prefixes import body_start
-from viewer.text.roles import Highlight, Role
+from viewer.text.roles import Highlight, TextRole
 
 _STOCK_LEXER_COLUMNS = 600  # the shell lexer is slow, and can take more than linear time
 _COMMAND = re.compile(r"(?:\++|\$) (?=\S)|(?:##)?\[command\]")
 _JSON = re.compile(r"\s*\[?\{\s*\"")
 _ROLES = {
-    Comment: Role.DIMMED,
-    Generic.Error: Role.ERROR,
-    Generic.Inserted: Role.ADDED,
-    Generic.Deleted: Role.REMOVED,
-    Generic.Heading: Role.TITLE,
-    Generic.Subheading: Role.INFO,
-    Keyword: Role.KEYWORD,
-    Name.Builtin: Role.KEYWORD,
-    Name.Tag: Role.PATH,
-    Name.Variable: Role.PATH,
-    Number: Role.NUMBER,
-    String: Role.STRING,
-    lexer.Caution: Role.WARNING,
-    lexer.Info: Role.INFO,
-    lexer.Key: Role.DIMMED,
-    lexer.Path: Role.PATH,
-    lexer.Success: Role.SUCCESS,
-    lexer.Url: Role.LINK,
+    Comment: TextRole.DIMMED,
+    Generic.Error: TextRole.ERROR,
+    Generic.Inserted: TextRole.ADDED,
+    Generic.Deleted: TextRole.REMOVED,
+    Generic.Heading: TextRole.TITLE,
+    Generic.Subheading: TextRole.INFO,
+    Keyword: TextRole.KEYWORD,
+    Name.Builtin: TextRole.KEYWORD,
+    Name.Tag: TextRole.PATH,
+    Name.Variable: TextRole.PATH,
+    Number: TextRole.NUMBER,
+    String: TextRole.STRING,
+    lexer.Caution: TextRole.WARNING,
+    lexer.Info: TextRole.INFO,
+    lexer.Key: TextRole.DIMMED,
+    lexer.Path: TextRole.PATH,
+    lexer.Success: TextRole.SUCCESS,
+    lexer.Url: TextRole.LINK,
 }
 
 
@@ -50,7 +50,7 @@ def highlight(text: str, *, is_diff: bool = False, is_line_start: bool = True) -
         name = "bash" if len(text) - start <= _STOCK_LEXER_COLUMNS else "log"
     else:
         name = "json" if _JSON.match(text, start) else "log"
-    prefix = [Highlight(0, start, Role.DIMMED)] if start else []
+    prefix = [Highlight(0, start, TextRole.DIMMED)] if start else []
     return (*prefix, *_lex(name, text[start:], start))
 
 
@@ -66,5 +66,5 @@ def _lexer(name: str) -> Lexer:
 
 
 @cache
-def _role_of(token: _TokenType) -> Role | None:
+def _role_of(token: _TokenType) -> TextRole | None:
     return _ROLES.get(token) or (_role_of(token.parent) if token.parent else None)

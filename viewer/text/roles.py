@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class Role(Enum):
+class TextRole(Enum):
     DIMMED = auto()
     ERROR = auto()
     WARNING = auto()
@@ -23,4 +23,4 @@ class Role(Enum):
 class Highlight(NamedTuple):
     start: int
     end: int
-    role: Role
+    role: TextRole

@@ -1,29 +1,25 @@
 """From the options to a running window. Qt is imported here, where a failure can still be explained."""
 
 import signal
+import socket
 import sys
-import time
 from pathlib import Path
 
 from viewer import __version__
+from viewer.engine_options import check_options
 from viewer.options import Options
-from viewer.support.shared_files import STANDARD_INPUT
 from viewer.support.tuning import quick_imports
-from viewer.ui.precedence import favour_events
 from viewer.ui.system_check import check_display, explain_import_error
 
-_PAINT_PATIENCE_SECONDS = 0.3
+_SWITCH_SECONDS = 0.0003  # at Python's usual 5 ms, a busy thread makes every event late
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def run_window(options: Options) -> int:
-    if options.has_filter or options.format is not None:  # a mistake is told on the command line, and opens no window
-        from viewer.engine_options import check_options
-
-        check_options(options)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would never get round to Python's handler
+    check_options(options)  # a mistake is told on the command line, and opens no window
     with quick_imports():
         try:
-            from PySide6.QtCore import QLibraryInfo
+            from PySide6.QtCore import QLibraryInfo, QSocketNotifier, QTimer
             from PySide6.QtWidgets import QApplication
         except ImportError as error:
             raise explain_import_error(error) from error
@@ -34,23 +30,23 @@ def run_window(options: Options) -> int:
         application.setApplicationVersion(__version__)
         application.setDesktopFileName("steplog")
         application.setStyle("Fusion")
-        window = MainWindow()
-        if options.targets:
-            first = options.targets[0]
-            starts_at_top = first.path != STANDARD_INPUT and not (first.line or options.follow or options.has_filter)
-            window.show_first_screen(first.path if starts_at_top else "")
-            window.show()
-            deadline = time.monotonic() + _PAINT_PATIENCE_SECONDS
-            while window.first_screen and not window.first_screen.painted_at and time.monotonic() < deadline:
-                application.processEvents()
-                time.sleep(0.001)
-            if not window.isVisible():
-                return 0
-        from viewer.ui.workbench import Workbench
+        window = MainWindow(options)
+        window.show()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)
+    application.commitDataRequest.connect(window.save_session)  # the user logs out
 
-        favour_events()
-        workbench = Workbench(window)
-    sys.excepthook = lambda _kind, error, _traceback: workbench.show_fault(error)
-    workbench.open_at_start(options)
-    window.show()
+    def end(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # a second one ends it at once
+        QTimer.singleShot(0, window.close)
+        QTimer.singleShot(0, lambda: application.exit(128 + number))
+
+    for number in _ENDING_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, end)
+    # Python runs a handler only between its own instructions, so a signal has to wake Qt's loop.
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.fileno())
+    QSocketNotifier(receiver.fileno(), QSocketNotifier.Type.Read, window).activated.connect(lambda: receiver.recv(1))
     return application.exec()

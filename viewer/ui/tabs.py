@@ -4,31 +4,45 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QIcon, QResizeEvent
-from PySide6.QtWidgets import QTabBar, QTabWidget
+from PySide6.QtWidgets import QTabBar, QTabWidget, QToolButton, QWidget
 
 from viewer.problems import Severity
 from viewer.ui.icons import icon, severity_icon
-from viewer.ui.origin import Origin
-from viewer.ui.panels.widgets import menu_text, plain_tooltip, tool_button
+from viewer.ui.model.origin import Origin
+from viewer.ui.model.stored import value_of
+from viewer.ui.model.tab_model import TabModel
+from viewer.ui.panels.widgets import in_column, menu_text, plain_tooltip, tool_button
 from viewer.ui.storage.store import Store
 from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.theme import Theme
 
 _NAME_LENGTH = 40
+_WIDEST_STORED = 10_000
 _SIDE_SHARE, _NARROWEST_SIDE, _WIDEST_SIDE = 0.3, 320, 460
 
 
+class _Page(QWidget):
+    """A tab's place. Its widgets and threads are made only when it is loaded."""
+
+    def __init__(self, model: TabModel) -> None:
+        super().__init__()
+        self.model = model
+        self.tab: LogTab | None = None
+
+
 class Tabs(QTabWidget):
-    opened = Signal(object)  # the new tab
+    """The open logs. Iterating gives those that are loaded."""
+
+    loaded = Signal(object)  # the new `LogTab`
     current_tab_changed = Signal()  # another tab, or something in it that the window shows
     told = Signal(str)
 
     def __init__(self, store: Store, theme: Theme) -> None:
         super().__init__(documentMode=True, movable=True)
         self.setAccessibleName("Open logs")
-        self.side_width = 0  # as the user last dragged it
+        self._side_width = min(max(value_of(store.session(), "side_width", 0), 0), _WIDEST_STORED)  # as dragged
         self._store = store
         self._theme = theme
         self.tabBar().setDrawBase(False)
@@ -36,24 +50,34 @@ class Tabs(QTabWidget):
         self.currentChanged.connect(self._show_current)
 
     def __iter__(self) -> Iterator[LogTab]:
-        return iter([tab for tab in map(self.widget, range(self.count())) if isinstance(tab, LogTab)])
+        return iter([page.tab for page in self._pages() if page.tab])
 
     @property
     def current(self) -> LogTab | None:
-        tab = self.currentWidget()
-        return tab if isinstance(tab, LogTab) else None
+        page = self.currentWidget()
+        return page.tab if isinstance(page, _Page) else None
 
-    def open(self, origin: Origin) -> LogTab:
-        """A log that is open already is only brought to the front."""
-        tab = next((tab for tab in self if origin.identity and tab.origin.identity == origin.identity), None)
-        tab = tab or self._add(origin)
-        self.setCurrentWidget(tab)
-        return tab
+    def open(self, origin: Origin) -> TabModel:
+        """Show a log. One that is open already is only brought to the front."""
+        same = (page for page in self._pages() if origin.identity and page.model.origin.identity == origin.identity)
+        page = next(same, None) or self._add(origin)
+        self.setCurrentWidget(page)
+        return page.model
 
-    def close_tab(self, tab: LogTab) -> None:
-        tab.stop()
-        self.removeTab(self.indexOf(tab))
-        tab.deleteLater()
+    def restore(self, origins: list[Origin], current: int) -> list[TabModel]:
+        """Add tabs that are loaded when they are first shown."""
+        with QSignalBlocker(self):
+            pages = [self._add(origin) for origin in origins]
+            self.setCurrentIndex(min(max(current, 0), self.count() - 1))
+        self._show_current()
+        return [page.model for page in pages]
+
+    def to_json(self) -> dict[str, object]:
+        """The tabs for the stored session. Pipes and pasted text cannot be read again, and are left out."""
+        kept = [page for page in self._pages() if page.model.origin.is_stored_file]
+        current = next((place for place, page in enumerate(kept) if page is self.currentWidget()), 0)
+        tabs = [page.model.to_json() for page in kept]
+        return {"side_width": self._side_width, "tabs": tabs, "current_tab": current}
 
     def turn(self, count: int) -> None:
         self.setCurrentIndex((self.currentIndex() + count) % max(1, self.count()))
@@ -61,66 +85,80 @@ class Tabs(QTabWidget):
     def restyle(self, theme: Theme) -> None:
         self._theme = theme
         for tab in self:
-            tab.restyle(self._store.preferences.settings, theme)
-            self._give_close_button(tab)
+            tab.restyle(theme)
+        for button in self.tabBar().findChildren(QToolButton, "bare"):
+            button.setIcon(icon("close", theme))
 
     def holds(self, path: Path) -> bool:
         """Whether a file is one of the open logs, under any of its names."""
-        files = [0 if tab.origin.is_standard_input else tab.origin.path for tab in self]
+        origins = (page.model.origin for page in self._pages())
+        files = [0 if origin.is_standard_input else origin.path for origin in origins]
         return any(file is not None and _is_same_file(file, path) for file in files)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if not self.side_width:
+        if not self._side_width:
             for tab in self:
                 self._share_width(tab)
 
-    def _add(self, origin: Origin) -> LogTab:
-        tab, name = LogTab(origin, self._store, self._theme, self.holds), origin.name
+    def _pages(self) -> list[_Page]:
+        return [page for page in map(self.widget, range(self.count())) if isinstance(page, _Page)]
+
+    def _add(self, origin: Origin) -> _Page:
+        marks = self._store.marks(origin.identity if origin.is_stored_file else None)
+        page, name = _Page(TabModel(origin, marks)), origin.name
         shortened = name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH // 2]}…{name[-_NAME_LENGTH // 2 :]}"
-        place = self.addTab(tab, menu_text(shortened))
+        place = self.addTab(page, menu_text(shortened))
         self.setTabToolTip(place, plain_tooltip(str(origin.path or name), origin.options.member or ""))
-        self._give_close_button(tab)
-        self._share_width(tab)
-        tab.splitter.splitterMoved.connect(self._remember_side_width)
-        tab.changed.connect(lambda: self._pass_on_change(tab))
-        tab.told.connect(self.told)
-        tab.errors_gained.connect(lambda: self._flag(tab))
-        tab.close_requested.connect(lambda: self.close_tab(tab))
-        self.opened.emit(tab)
-        return tab
-
-    def _share_width(self, tab: LogTab) -> None:
-        width = self.window().width()
-        side_width = self.side_width or min(max(round(width * _SIDE_SHARE), _NARROWEST_SIDE), _WIDEST_SIDE)
-        tab.splitter.setSizes([side_width, max(side_width, width - side_width)])
-
-    def _give_close_button(self, tab: LogTab) -> None:
-        place, side = self.indexOf(tab), QTabBar.ButtonPosition.RightSide
-        if old := self.tabBar().tabButton(place, side):
-            old.deleteLater()
         button = tool_button("", "Close this log")
         button.setIcon(icon("close", self._theme))
         button.setObjectName("bare")
         button.setFixedSize(18, 18)
-        button.clicked.connect(tab.close_requested)
-        self.tabBar().setTabButton(place, side, button)
+        button.clicked.connect(lambda: self._close(page))
+        self.tabBar().setTabButton(place, QTabBar.ButtonPosition.RightSide, button)
+        return page
+
+    def _load(self, page: _Page) -> LogTab:
+        tab = page.tab = LogTab(page.model, self._store, self._theme, self.holds)
+        page.setLayout(in_column(tab))
+        page.setFocusProxy(tab)
+        tab.show()
+        self._share_width(tab)
+        tab.splitter.splitterMoved.connect(self._remember_side_width)
+        for event in (tab.model.changed, tab.model.moved):
+            event.connect(lambda: self._pass_on_change(tab))
+        tab.model.told.connect(self.told.emit)
+        tab.errors_gained.connect(lambda: self._flag(page))
+        tab.close_requested.connect(lambda: self._close(page))
+        self.loaded.emit(tab)
+        return tab
+
+    def _close(self, page: _Page) -> None:
+        if page.tab:
+            page.tab.stop()
+        self.removeTab(self.indexOf(page))
+        page.deleteLater()
+
+    def _share_width(self, tab: LogTab) -> None:
+        width = self.window().width()
+        side_width = self._side_width or min(max(round(width * _SIDE_SHARE), _NARROWEST_SIDE), _WIDEST_SIDE)
+        tab.splitter.setSizes([side_width, max(side_width, width - side_width)])
 
     def _remember_side_width(self, width: int) -> None:
-        self.side_width = width
+        self._side_width = width
 
     def _pass_on_change(self, tab: LogTab) -> None:
         if tab is self.current:
             self.current_tab_changed.emit()
 
-    def _flag(self, tab: LogTab) -> None:
-        if tab is not self.current:
-            self.setTabIcon(self.indexOf(tab), severity_icon(Severity.ERROR, self._theme))
+    def _flag(self, page: _Page) -> None:
+        if page is not self.currentWidget():
+            self.setTabIcon(self.indexOf(page), severity_icon(Severity.ERROR, self._theme))
 
     def _show_current(self) -> None:
-        if tab := self.current:
+        if isinstance(page := self.currentWidget(), _Page):
             self.setTabIcon(self.currentIndex(), QIcon())
-            tab.setFocus()
+            (page.tab or self._load(page)).setFocus()
         self.current_tab_changed.emit()
 
 

@@ -1,9 +1,12 @@
-"""The colours of the window, read from `resources/themes/`."""
+"""The window's colours, read from `resources/themes/`, and the usual font of a log."""
 
 from dataclasses import dataclass
 from functools import cache
+from string import Template
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
 
 from viewer.support.datafile import load_table
 from viewer.support.folders import resource_folder
@@ -13,6 +16,7 @@ _COLOURS = (
     "mark match current_match current_line selection step_background window button border"
 )
 _SYNTAX = "number string path keyword"
+_SMALLEST_DEFAULT_POINTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,3 +115,24 @@ def blend(colour: QColor, other: QColor, share: float) -> QColor:
         round(colour.green() + (other.green() - colour.green()) * share),
         round(colour.blue() + (other.blue() - colour.blue()) * share),
     )
+
+
+def chosen_theme(name: str) -> Theme:
+    """For any name but `light` and `dark`, the system's."""
+    if name not in ("light", "dark"):
+        name = "dark" if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    return load_theme(name)
+
+
+def apply_theme(window: QWidget, theme: Theme) -> None:
+    colours = {name: value.name() for name, value in vars(theme).items() if isinstance(value, QColor)}
+    sheet = (resource_folder() / "themes" / "window.qss").read_text(encoding="utf-8")
+    QApplication.setPalette(theme.palette())
+    window.setStyleSheet(Template(sheet).substitute(colours) + theme.scroll_bar_style())
+
+
+def default_log_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPointSize(max(font.pointSize(), _SMALLEST_DEFAULT_POINTS))
+    return font

@@ -2,8 +2,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from tests.ui.log_view.driver import CONTROL, LEFT, PLAIN, numbered, record
+from viewer.ui.log_view.overlays import frames_sign_left
 from viewer.ui.log_view.overview import OverviewStrip
-from viewer.ui.log_view.step_summary import frames_sign_left
 
 
 def test_a_click_in_the_margin_asks_for_a_mark(show):

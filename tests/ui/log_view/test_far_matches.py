@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint
 from tests.ui.log_view.driver import numbered
 from viewer.query import CompiledPattern, PatternTimeout
 from viewer.ui.log_view import TimestampMode
-from viewer.ui.log_view.far_match import far_match
+from viewer.ui.log_view.overlays import far_match
 
 
 def excerpts(log):

@@ -11,9 +11,9 @@ from viewer.index.lines import BlockCache
 from viewer.index.spans import Span, SpanTable
 from viewer.query import AllRows
 from viewer.source import SourceOptions, open_source
-from viewer.ui.fonts import default_log_font
 from viewer.ui.log_view import Content, LogView
-from viewer.ui.log_view.content import empty_content
+from viewer.ui.model.content import empty_content
+from viewer.ui.theme import default_log_font
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from tests.ui.log_view.driver import CONTROL, PLAIN, SHIFT
-from viewer.ui.fonts import default_log_font
 from viewer.ui.log_view import TimestampMode
-from viewer.ui.log_view.keyboard import KEYS
+from viewer.ui.log_view.navigator import KEYS
+from viewer.ui.theme import default_log_font
 
 PIECES = [
     *[

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from viewer.text.roles import Role
+from viewer.text.roles import TextRole
 from viewer.ui.log_view.shown_text import Edit, ShownText
 
 
@@ -21,8 +21,8 @@ def test_hidden_columns_keep_their_numbers():
 
 
 def test_a_stand_in_is_taken_as_a_whole():
-    shown = ShownText("at marker!", edits=[Edit(3, 9, "Go", Role.TITLE)])
-    assert (shown.text, shown.stand_ins()) == ("at Go!", [(3, 5, Role.TITLE)])
+    shown = ShownText("at marker!", edits=[Edit(3, 9, "Go", TextRole.TITLE)])
+    assert (shown.text, shown.stand_ins()) == ("at Go!", [(3, 5, TextRole.TITLE)])
     assert [shown.column_at(index) for index in range(7)] == [0, 1, 2, 3, 9, 9, 10]
 
 

@@ -4,11 +4,10 @@ from PySide6.QtTest import QTest
 
 from tests.ui.log_view.driver import LEFT, PLAIN, numbered, record
 from viewer.steps import Status
-from viewer.ui.log_view.content import empty_content
 from viewer.ui.log_view.look import Look
-from viewer.ui.log_view.path_bar import crumbs
+from viewer.ui.log_view.overlays import crumbs, duration_label
 from viewer.ui.log_view.screen import Screen
-from viewer.ui.log_view.step_summary import duration_label
+from viewer.ui.model.content import empty_content
 from viewer.ui.theme import load_theme
 
 BUILD = (

@@ -9,7 +9,7 @@ from tests.ui.window.user import DEMO, OPENS_A_MENU
 from viewer.errors import SteplogError
 from viewer.text.references import Reference, ReferenceKind
 from viewer.ui.tab import excerpt
-from viewer.ui.tab.references import editor_command, find_file
+from viewer.ui.tab.line_actions import editor_command, find_file
 
 LOG = "10:00:00 \x1b[31mer\x1b[1mror\x1b[0m\n10:00:01 a\0b\n10:00:02 third\n"
 
@@ -57,7 +57,7 @@ def test_too_much_for_the_clipboard_is_offered_for_saving(start, write_log, monk
 
 def test_a_saved_view_of_a_utf16_log_opens_again(start, write_log, tmp_path):
     user = start("-e", "é", write_log("é one\ntwo\né three\n".encode("utf-16")))
-    user.tab.exporting.save(user.tab.exporting.view(), tmp_path / "saved.log")
+    user.tab.exporter.save(user.tab.exporter.view(), tmp_path / "saved.log")
     user.wait_for(lambda: user.message.startswith("Saved"))
     assert (tmp_path / "saved.log").read_bytes() == "é one\né three\n".encode()
 
@@ -66,14 +66,14 @@ def test_an_open_log_is_never_saved_over(start, write_log, tmp_path):
     path = write_log(LOG)
     (tmp_path / "alias.log").hardlink_to(path)
     user = start(path)
-    user.tab.exporting.save(user.tab.exporting.view(), tmp_path / "alias.log")
+    user.tab.exporter.save(user.tab.exporter.view(), tmp_path / "alias.log")
     assert "open here" in user.dialog.text()
     assert path.read_text() == LOG
 
 
 def test_a_failed_save_is_explained(start, write_log, tmp_path):
     user = start(write_log(LOG))
-    user.tab.exporting.save(user.tab.exporting.view(), tmp_path / "absent" / "saved.log")
+    user.tab.exporter.save(user.tab.exporter.view(), tmp_path / "absent" / "saved.log")
     user.wait_for(QApplication.activeModalWidget)
     assert "Cannot save" in user.dialog.text()
 
@@ -108,7 +108,7 @@ def test_the_menu_of_a_line_offers_a_step_only_inside_one(start, write_log):
     for is_in_step in (False, True):
         user.tab.view.customContextMenuRequested.emit(QPoint(1, 1))
         menu = QApplication.activePopupWidget()
-        assert (user.bench.menus.actions["copy_step"] in menu.actions()) is is_in_step
+        assert (user.window.menus.actions["copy_step"] in menu.actions()) is is_in_step
         menu.close()
         user.tab.view.move_lines(1)
 

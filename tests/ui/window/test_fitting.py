@@ -32,6 +32,6 @@ def test_a_fault_in_the_filter_is_shown_in_full_and_leaves_the_terms_their_room(
 
 def test_a_menu_has_an_edge_in_the_dark_theme(start):
     user = start()
-    user.bench.store.preferences.change(theme="dark")
-    image = user.bench.menus.submenus["format"].grab().toImage()
+    user.window.store.preferences.change(theme="dark")
+    image = user.window.menus.submenus["format"].grab().toImage()
     assert image.pixelColor(0, image.height() // 2) == user.window.theme.border

@@ -23,12 +23,12 @@ def test_the_view_sticks_to_the_end_until_the_user_scrolls_away(start, write_log
     place = (user.line, user.tab.view.top_line)
     append(path, "and more\n")
     user.wait_for(lambda: len(user.shown) == 302)
-    generation = user.tab.display.snapshot.lines.generation
+    generation = user.tab.model.document.lines.generation
     user.press("F5")
-    user.wait_for(lambda: user.tab.display.snapshot.lines.generation != generation and len(user.shown) == 302)
+    user.wait_for(lambda: user.tab.model.document.lines.generation != generation and len(user.shown) == 302)
     assert (user.line, user.tab.view.top_line) == place
     user.type("f")
-    assert (user.line, user.bench.status.follow.isChecked()) == (302, True)
+    assert (user.line, user.window.status.follow.isChecked()) == (302, True)
 
 
 def test_steps_errors_and_the_filter_keep_up(start, write_log):
@@ -36,7 +36,7 @@ def test_steps_errors_and_the_filter_keep_up(start, write_log):
     user = start("-f", "-e", "error", path)
     append(path, "x\na.c:1:1: error: no\n")
     user.wait_for(lambda: user.shown == [3] and user.tab.banner.headline.text() == "Running “a”")
-    assert user.tab.side_panel.problems.outline.row_count == 1
+    assert user.tab.side_panel.problems.items.row_count == 1
 
 
 def test_a_step_that_ends_does_not_fold_under_its_reader(start, write_log):
@@ -60,9 +60,9 @@ def test_a_tab_in_the_background_shows_that_it_gained_errors(start, write_log):
     path = write_log("fine\n", "second.log")
     user = start(write_log("first\n"), path)
     append(path, "a.c:1:1: error: no\n")
-    user.wait_for(lambda: not user.bench.tabs.tabIcon(1).isNull())
+    user.wait_for(lambda: not user.window.tabs.tabIcon(1).isNull())
     user.press("Ctrl+PgDown")
-    assert user.bench.tabs.tabIcon(1).isNull()
+    assert user.window.tabs.tabIcon(1).isNull()
 
 
 def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch):
@@ -72,10 +72,10 @@ def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch
         log.Log, "advance", lambda self, _: advance(self, 0) if may_go_on.is_set() or not self.revision[1] else True
     )
     user = start()
-    user.bench.opening.open_paths([str(write_log(LINES * 4000 + "the last\n"))])
-    user.wait_for(lambda: user.tab.display.content)
-    assert user.bench.status.progress.isVisible()
-    user.bench.menus.actions["last"].trigger()
+    user.window.opener.open_paths([str(write_log(LINES * 4000 + "the last\n"))])
+    user.wait_for(lambda: user.tab.model.content)
+    assert user.window.status.progress.isVisible()
+    user.window.menus.actions["last"].trigger()
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "the last")
     may_go_on.set()
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "Line 1200001: the last")
@@ -100,9 +100,9 @@ def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log
     opens_dialog = {"open", "save_view", "save_selection", "keys", "line", "line_in_full", "close", "quit", "paste"}
     names = [each.name for group in key_groups().values() for each in group if each.name not in opens_dialog]
     names += ["filter_step", "copy_step", "clear_marks", "as_stored"]
-    outlines = [tab.side_panel.steps.outline, tab.side_panel.problems.outline]
+    outlines = [tab.side_panel.steps.items, tab.side_panel.problems.items]
     moves = [
-        (12, lambda: user.bench.menus.actions[chance.choice(names)].trigger()),
+        (12, lambda: user.window.menus.actions[chance.choice(names)].trigger()),
         (4, lambda: append(path, "\n".join(chance.choices(texts, k=chance.randrange(60))))),
         (0.4, lambda: path.write_text(chance.choice(texts), encoding="utf-8")),
         (0.4, lambda: path.exists() and path.replace(path.with_suffix(f".{chance.random()}"))),
@@ -132,7 +132,7 @@ def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log
     for act in chance.choices(acts, weights, k=500):
         act()
     append(path, "\nthe very end\n")
-    user.wait_for(lambda: (lines := tab.display.snapshot.lines) and lines.text(len(lines) - 1) == "the very end")
+    user.wait_for(lambda: (lines := tab.model.document.lines) and lines.text(len(lines) - 1) == "the very end")
     assert tab.fault is None
 
 
@@ -142,7 +142,7 @@ def test_reloading_a_file_that_was_replaced_shows_the_new_one_alone(start, write
     write_log("new\n", "draft").replace(path)
     user.wait_for(lambda: user.shown == [1, 2])
     user.press("F5")
-    user.wait_for(lambda: list(user.tab.display.snapshot.lines.texts()) == ["new"])
+    user.wait_for(lambda: list(user.tab.model.document.lines.texts()) == ["new"])
 
 
 def test_the_watcher_wakes_the_reader_without_any_poll(start, write_log, monkeypatch):
@@ -158,15 +158,15 @@ def test_a_search_that_waits_for_the_index_says_how_far_it_is(start, write_log, 
     advance = log.Log.advance
     monkeypatch.setattr(log.Log, "advance", lambda self, _: True if self.revision[1] else advance(self, 0))
     user = start()
-    user.bench.opening.open_paths([str(write_log(LINES * 4000))])
-    user.wait_for(lambda: (content := user.tab.display.content) and content.lines)
-    share = f"{user.tab.display.snapshot.progress:.0%}"
+    user.window.opener.open_paths([str(write_log(LINES * 4000))])
+    user.wait_for(lambda: (content := user.tab.model.content) and content.lines)
+    share = f"{user.tab.model.document.progress:.0%}"
     user.tab.filter_panel.input.field.setText("nowhere")
     user.tab.find_bar.input.field.setText("nowhere")
     user.wait_for(lambda: user.tab.filter_panel.count.text() == f"0 lines in the first {share}")
     user.wait_for(lambda: user.tab.find_bar.count.text() == f"Searching… {share}")
     assert user.tab.view.accessibleDescription() == f"Filtering… {share}"
-    assert "lines so far" in user.bench.status.extent.text()
+    assert "lines so far" in user.window.status.extent.text()
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
@@ -174,12 +174,12 @@ def test_the_end_of_a_pipe_is_told(start, tmp_path):
     os.mkfifo(path := tmp_path / "pipe")
     user = start()
     with path.open("r+b", buffering=0) as writer:
-        user.bench.opening.open_paths([str(path)])
+        user.window.opener.open_paths([str(path)])
         writer.write(b"one\ntwo\n")
-        user.wait_for(lambda: user.bench.status.extent.text().startswith("2 lines so far,"))
-        told = record(user.tab.told)
+        user.wait_for(lambda: user.window.status.extent.text().startswith("2 lines so far,"))
+        told = record(user.tab.model.told)
     user.wait_for(lambda: told == ["The input has ended"])
-    assert user.bench.status.extent.text().startswith("2 lines,")
+    assert user.window.status.extent.text().startswith("2 lines,")
 
 
 def test_a_rule_in_the_log_marks_the_seam_of_a_rotation(start, write_log):

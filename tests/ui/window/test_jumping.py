@@ -18,19 +18,19 @@ def user(start, write_log):
 
 def test_a_build_opens_as_an_outline(user):
     assert user.shown == [1, 5, 10, 14]
-    assert rows_of(user.tab.side_panel.steps.outline) == ["Fetch", "Build", "Test"]
+    assert rows_of(user.tab.side_panel.steps.items) == ["Fetch", "Build", "Test"]
 
 
 def test_error_jumps_reach_inside_folds_and_wrap(user):
     user.press("F8")
-    assert (user.line, user.bench.status.problem.text()) == (7, "Error 1 of 2")
+    assert (user.line, user.window.status.problem.text()) == (7, "Error 1 of 2")
     assert user.shown == [1, 5, 6, 7, 8, 9, 10, 14]
     user.type("ee")
     assert (user.line, user.message) == (7, "Wrapped to the first error")
     user.type("E")
     assert user.line == 12
     user.press("Shift+F7")
-    assert (user.line, user.bench.status.problem.text()) == (11, "Warning 2 of 2")
+    assert (user.line, user.window.status.problem.text()) == (11, "Warning 2 of 2")
 
 
 def test_steps_by_key(user):
@@ -47,22 +47,22 @@ def test_steps_by_key(user):
 
 def test_a_click_goes_to_a_step_and_the_tree_tracks_the_view(user):
     steps = user.tab.side_panel.steps
-    user.click_row(steps.outline, 1)
-    assert (user.line, rows_of(steps.outline)) == (5, ["Fetch", "Build", "Inner", "Test"])
+    user.click_row(steps.items, 1)
+    assert (user.line, rows_of(steps.items)) == (5, ["Fetch", "Build", "Inner", "Test"])
     user.press("F8", "F8")
-    assert steps.outline.currentIndex().data() == "Test"
+    assert steps.items.currentIndex().data() == "Test"
     steps.search.setText("inn")
-    assert rows_of(steps.outline) == ["Inner"]
+    assert rows_of(steps.items) == ["Inner"]
 
 
 def test_steps_can_be_sorted_by_duration(start):
     user = start(DEMO)
     user.click(user.tab.side_panel.steps.slowest_first)
-    assert rows_of(user.tab.side_panel.steps.outline)[0].startswith("Run cmake --build")
+    assert rows_of(user.tab.side_panel.steps.items)[0].startswith("Run cmake --build")
 
 
 def test_repeated_problems_are_one_row_that_opens(user):
-    outline = user.tab.side_panel.problems.outline
+    outline = user.tab.side_panel.problems.items
     user.wait_for(lambda: len(rows_of(outline)) == 3)
     user.click_row(outline, 2, x=10)
     user.click_row(outline, 4)
@@ -94,7 +94,7 @@ def test_marks(user):
 
 def test_the_cause_key_goes_round_the_causes(start):
     user = start(DEMO)
-    lines = [cause.problem.line + 1 for cause in user.tab.display.reading.diagnosis.causes]
+    lines = [cause.problem.line + 1 for cause in user.tab.model.update.diagnosis.causes]
     visited = []
     for _ in lines:
         user.type("c")

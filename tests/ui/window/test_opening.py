@@ -18,13 +18,13 @@ from viewer.ui.tab.log_tab import LogTab
 def test_the_welcome_screen_leads_to_the_cause_of_the_demo_log(start):
     user = start()
     assert user.window.windowTitle() == "steplog"
-    user.click(user.bench.welcome.buttons[1])
+    user.click(user.window.welcome.buttons[1])
     assert user.window.windowTitle() == "failed-build.log - steplog"
-    assert "has no member named" in user.tab.display.snapshot.lines.text(user.line - 1)
+    assert "has no member named" in user.tab.model.document.lines.text(user.line - 1)
     assert user.tab.banner.headline.text().startswith("Failed in “Run cmake --build")
     assert user.tab.view.hasFocus()
     user.press("Ctrl+W")
-    assert user.bench.welcome.isVisible()
+    assert user.window.welcome.isVisible()
 
 
 def test_a_line_that_was_asked_for_outranks_the_cause_and_is_unfolded(start):
@@ -63,11 +63,11 @@ def test_an_archive_offers_its_members(start, tmp_path):
         archive.writestr("0_build.txt", "built\n")
         archive.writestr("1_test.txt", "tested\n")
     user = start()
-    user.bench.opening.open_paths([str(tmp_path / "run.zip")])
+    user.window.opener.open_paths([str(tmp_path / "run.zip")])
     assert user.dialog.comboBoxItems() == ["0_build.txt", "1_test.txt"]
     assert user.dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).isEnabled()
     user.answer("1_test.txt")
-    assert user.tab.display.snapshot.lines.text(0) == "tested"
+    assert user.tab.model.document.lines.text(0) == "tested"
 
 
 def test_dropped_files_and_pasted_text_open_in_tabs(start, write_log):
@@ -77,7 +77,7 @@ def test_dropped_files_and_pasted_text_open_in_tabs(start, write_log):
         user.drop(data, user.window)
     QApplication.clipboard().setText("pasted\n")
     user.press("Ctrl+V")
-    assert [tab.display.snapshot.lines.text(0) for tab in user.bench.tabs] == ["dropped", "pasted"]
+    assert [tab.model.document.lines.text(0) for tab in user.window.tabs] == ["dropped", "pasted"]
 
 
 def test_a_file_dropped_on_any_field_is_opened_and_never_taken_for_moved(start, write_log):
@@ -88,37 +88,37 @@ def test_a_file_dropped_on_any_field_is_opened_and_never_taken_for_moved(start, 
     texts = [field.text() for field in fields]
     assert {user.drop(data, field) for field in fields} == {Qt.DropAction.CopyAction}
     assert [field.text() for field in fields] == texts
-    assert user.tab.display.snapshot.lines.text(0) == "dropped"
+    assert user.tab.model.document.lines.text(0) == "dropped"
 
 
 def test_text_dropped_on_a_field_goes_into_it(start):
     user, data = start(DEMO), QMimeData()
     data.setText("ninja")
     user.drop(data, user.tab.filter_panel.input.field)
-    assert (user.tab.filter_panel.input.field.text(), user.bench.tabs.count()) == ("ninja", 1)
+    assert (user.tab.filter_panel.input.field.text(), user.window.tabs.count()) == ("ninja", 1)
 
 
 def test_the_encoding_the_format_and_recovery_can_be_changed(start, write_log):
     user = start(write_log("::group::é\n"))
     user.choose_in("encoding", "Windows-1252")
-    user.wait_for(lambda: rows_of(user.tab.side_panel.steps.outline) == ["Ã©"])
-    assert user.bench.status.encoding.text() == "Windows-1252"
+    user.wait_for(lambda: rows_of(user.tab.side_panel.steps.items) == ["Ã©"])
+    assert user.window.status.encoding.text() == "Windows-1252"
     user.choose_in("format", "No Steps")
     user.wait_for(lambda: not user.tab.side_panel.isVisible())
 
     flattened = " ".join(f"2030-01-01T00:00:00,{number:03} Collecting part {number}" for number in range(400))
-    user.bench.opening.open_paths([str(write_log(flattened, "flat.log"))])
+    user.window.opener.open_paths([str(write_log(flattened, "flat.log"))])
     user.settle()
-    assert (len(user.shown), user.bench.status.recovery.text()) == (400, "Lines recovered")
-    user.click(user.bench.status.recovery)
+    assert (len(user.shown), user.window.status.recovery.text()) == (400, "Lines recovered")
+    user.click(user.window.status.recovery)
     user.wait_for(lambda: user.shown == [1])
 
 
 def test_log_text_is_never_markup(start, write_log):
     nasty = "<img src=x>&File\x1b]0;x\x07"
     user = start(write_log(f"::group::{nasty}\na.c:1:1: error: {nasty}\n", "a&File.log"))
-    assert user.bench.tabs.tabText(0) == "a&&File.log"
-    for outline in (user.tab.side_panel.steps.outline, user.tab.side_panel.problems.outline):
+    assert user.window.tabs.tabText(0) == "a&&File.log"
+    for outline in (user.tab.side_panel.steps.items, user.tab.side_panel.problems.items):
         assert rows_of(outline)[0].endswith("<img src=x>&File")
         assert "&lt;img src=x&gt;&amp;File" in outline.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
     assert {label.textFormat() for label in user.window.findChildren(QLabel) if label.text()} == {
@@ -130,11 +130,11 @@ def test_a_fault_in_one_tabs_thread_is_shown_and_spares_the_others(start, write_
     user = start(DEMO)
     with monkeypatch.context() as patch:
         patch.setattr(Log, "snapshot", lambda log: 1 / 0)
-        user.bench.opening.open_paths([str(write_log("a\n"))])
+        user.window.opener.open_paths([str(write_log("a\n"))])
         user.settle()
     assert "ZeroDivisionError" in user.tab.failure_page.text.text()
     user.press("Ctrl+W", "F8")
-    assert user.bench.status.problem.text().startswith("Error ")
+    assert user.window.status.problem.text().startswith("Error ")
 
 
 def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log, qtbot):
@@ -142,9 +142,9 @@ def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log, 
 
     def cycle(count):
         for _ in range(count):
-            user.bench.opening.open_paths([str(path)])
+            user.window.opener.open_paths([str(path)])
             user.settle()
-            user.bench.tabs.close_tab(user.tab)
+            user.window.tabs.close_tab(user.tab)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def holdings():

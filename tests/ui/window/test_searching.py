@@ -112,7 +112,7 @@ def test_a_catastrophic_pattern_never_passes_for_no_match(start, write_log, monk
 def test_a_filter_that_matches_millions_can_be_cancelled_halfway(start, write_log):
     user = start(write_log(b"a\n" * 5_000_000))
     user.tab.filter_panel.input.field.setText("a")
-    user.wait_for(lambda: user.tab.display.filter.matches is not None)
+    user.wait_for(lambda: user.tab.model.filter.matches is not None)
     user.choose("clear_filter")
     user.press("Ctrl+End")
     assert user.line == 5_000_000
@@ -150,13 +150,13 @@ def test_the_command_lines_filter_sets_up_the_panel(start, write_log):
 
 
 def test_a_pattern_is_stored_once_however_often_it_is_used(user):
-    used = record(user.tab.finding.used)
+    used = record(user.tab.finder.used)
     user.type("/err")
     user.press("F3", "F3", "Shift+F3")
     user.type("or")
     user.press("F3", "F3")
     assert used == ["err", "error"]
-    assert user.bench.store.searches() == ["error", "err"]
+    assert user.window.store.searches() == ["error", "err"]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_a_build_shows_its_clock_while_a_range_of_time_is_asked_for(start):
 def test_new_content_is_reported_once(user, monkeypatch):
     reports = []
     monkeypatch.setattr(user.tab.view, "_report", lambda: reports.append(1))
-    user.tab.display.toggle_mark(0)
+    user.tab.model.toggle_mark(0)
     assert len(reports) == 1
 
 

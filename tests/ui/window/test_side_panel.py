@@ -8,15 +8,15 @@ from viewer.problems import Severity, group_repeats
 
 def test_the_tree_and_the_list_play_down_the_same_error(start):
     side = start(DEMO).tab.side_panel
-    steps = [side.steps.outline._row_at(row) for row in range(side.steps.outline.row_count)]
+    steps = [side.steps.items._row_at(row) for row in range(side.steps.items.row_count)]
     badges = [(row.badge[1], row.is_badge_played_down) for row in steps if row.badge and row.badge[0] == "failed"]
     assert badges == [("1", True), ("4", False)]
-    assert [side.problems.outline._row_at(row).is_played_down for row in range(2)] == [True, False]
+    assert [side.problems.items._row_at(row).is_played_down for row in range(2)] == [True, False]
 
 
 def test_the_tree_stays_on_the_current_line_until_that_is_scrolled_away(start, write_log):
     user = start("+102", write_log(("::group::a\n" + "x\n" * 98 + "::endgroup::\n") * 2))
-    view, steps = user.tab.view, user.tab.side_panel.steps.outline
+    view, steps = user.tab.view, user.tab.side_panel.steps.items
     top, bar = view.top_line, view.verticalScrollBar()
     bar.triggerAction(QAbstractSlider.SliderAction.SliderSingleStepSub)
     assert view.top_line < top < 100
@@ -33,7 +33,7 @@ def test_the_slowest_steps_stay_on_top_while_the_log_moves(start, write_log):
     steps = user.tab.side_panel.steps
     user.click(steps.slowest_first)
     user.press("Ctrl+End")
-    assert (steps.outline.rowAt(0), steps.outline.selectionModel().hasSelection()) == (0, False)
+    assert (steps.items.rowAt(0), steps.items.selectionModel().hasSelection()) == (0, False)
 
 
 def test_a_short_list_leaves_its_room_to_a_long_one(start, write_log):
@@ -55,11 +55,11 @@ def test_the_side_panel_gives_way_in_a_narrower_window(start):
 def test_a_count_of_repeats_says_when_there_may_be_more(start, write_log):
     error = "a.c:1:1: error: no\nfine\n"
     few, many = (start(write_log(error * count, f"{count}.log")).tab for count in (2, 3))
-    groups = {Severity.ERROR: group_repeats(few.display.snapshot.problems, Severity.ERROR)}
+    groups = {Severity.ERROR: group_repeats(few.model.document.problems, Severity.ERROR)}
     panel = few.side_panel.problems
     for tab, badge in ((few, "×2"), (many, "×2+")):
-        panel.show_problems(tab.display.snapshot, groups)
-        assert panel.outline._row_at(0).badge == ("", badge)
+        panel.show_problems(tab.model.document, groups)
+        assert panel.items._row_at(0).badge == ("", badge)
 
 
 THREE_STEPS = "".join(f"::group::{name}\nin {name}\n::endgroup::\n" for name in ("fetch", "build", "test"))
@@ -67,7 +67,7 @@ THREE_STEPS = "".join(f"::group::{name}\nin {name}\n::endgroup::\n" for name in 
 
 def test_the_tree_tracks_what_a_filter_shows(start, write_log):
     user = start("+5", write_log(THREE_STEPS))
-    steps = user.tab.side_panel.steps.outline
+    steps = user.tab.side_panel.steps.items
     user.type("&in test")
     assert (user.line, steps.currentIndex().row()) == (5, 2)
     user.type(" and nothing")
@@ -76,9 +76,9 @@ def test_the_tree_tracks_what_a_filter_shows(start, write_log):
 
 def test_the_tree_points_at_no_step_in_a_tail_that_is_ahead_of_the_index(start, write_log):
     tab = start("-f", write_log(THREE_STEPS)).tab
-    reading, selection = tab.display.reading, tab.side_panel.steps.outline.selectionModel()
-    for tail in (reading.snapshot.lines, None):
-        tab.display.show_reading(reading._replace(tail=tail))
+    update, selection = tab.model.update, tab.side_panel.steps.items.selectionModel()
+    for tail in (update.document.lines, None):
+        tab.model.take_update(update._replace(tail=tail))
         assert selection.hasSelection() is (tail is None)
 
 
@@ -86,7 +86,7 @@ def test_a_search_of_the_steps_says_when_it_finds_none(start, write_log):
     steps = start(write_log(THREE_STEPS)).tab.side_panel.steps
     for text, titles in (("BUI", ["build"]), ("deploy", []), ("", ["fetch", "build", "test"])):
         steps.search.setText(text)
-        assert (rows_of(steps.outline), steps.no_match.isVisible()) == (titles, not titles)
+        assert (rows_of(steps.items), steps.no_match.isVisible()) == (titles, not titles)
 
 
 def open_menu(outline, row):
@@ -103,14 +103,14 @@ def choose(menu, text):
 @pytest.mark.parametrize(("here", "there"), [(8, 4), (5, 5)])
 def test_one_step_alone_is_shown_from_its_start_unless_the_user_is_in_it(start, write_log, here, there):
     user = start(f"+{here}", write_log(THREE_STEPS))
-    choose(open_menu(user.tab.side_panel.steps.outline, 1), "Show Only This Step")
+    choose(open_menu(user.tab.side_panel.steps.items, 1), "Show Only This Step")
     user.settle()
     assert (user.shown, user.line) == ([4, 5, 6], there)
 
 
 @OPENS_A_MENU
 def test_the_menu_of_a_step_points_at_it_while_it_is_open(start, write_log):
-    steps = start(write_log(THREE_STEPS)).tab.side_panel.steps.outline
+    steps = start(write_log(THREE_STEPS)).tab.side_panel.steps.items
     menu = open_menu(steps, 2)
     assert steps.currentIndex().row() == 2
     choose(menu, "Copy Step")
@@ -125,13 +125,13 @@ def test_the_problems_list_points_at_the_problem_on_the_current_line(start, writ
     def rows_pointed_at():
         rows = []
         for line in (1, 3, 5, 7, 8):
-            user.tab.jumps.to_line(line)
-            rows.append(next((index.row() for index in panel.outline.selectedIndexes()), None))
+            user.tab.model.go_to(line)
+            rows.append(next((index.row() for index in panel.items.selectedIndexes()), None))
         return rows
 
-    user.wait_for(lambda: panel.outline.row_count == 3)
+    user.wait_for(lambda: panel.items.row_count == 3)
     assert rows_pointed_at() == [0, 2, 1, 0, None]
-    panel.outline.toggled.emit(0)
+    panel.items.toggled.emit(0)
     assert rows_pointed_at() == [1, 4, 3, 2, None]
-    panel.show_problems(user.tab.display.snapshot, {})
+    panel.show_problems(user.tab.model.document, {})
     assert rows_pointed_at() == [0, 3, 1, 2, None]

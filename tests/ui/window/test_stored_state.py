@@ -12,7 +12,7 @@ def test_files_position_filter_marks_and_settings_come_back(start, write_log):
     user.choose_in("theme", "Dark")
     user.leave()
     user = start()
-    assert (user.bench.tabs.count(), user.line, user.shown, user.tab.display.marks) == (2, 4, [2, 4], {3})
+    assert (user.window.tabs.count(), user.line, user.shown, user.tab.model.marks) == (2, 4, [2, 4], {3})
     settings = user.window.store.preferences.settings
     assert (settings.wrap, settings.zoom, user.window.theme.is_dark) == (True, 1, True)
     assert user.window.store.recent_files()[0].endswith("test.log")
@@ -50,17 +50,17 @@ def test_a_filter_is_saved_by_name(start, write_log):
 def test_two_windows_keep_each_others_marks(start, write_log):
     path = write_log(LOG)
     first, second = start(path), start(path)
-    first.tab.display.toggle_mark(0)
-    second.tab.display.toggle_mark(2)
-    assert start(path).tab.display.marks == {0, 2}
+    first.tab.model.toggle_mark(0)
+    second.tab.model.toggle_mark(2)
+    assert start(path).tab.model.marks == {0, 2}
 
 
 def test_marks_are_not_shown_on_other_content(start, write_log):
     user = start(write_log(LOG))
     user.type("jm")
     user.leave()
-    assert not start(write_log("quite\nbeta\nnew\n")).tab.display.marks
-    assert start(write_log(LOG)).tab.display.marks == {1}
+    assert not start(write_log("quite\nbeta\nnew\n")).tab.model.marks
+    assert start(write_log(LOG)).tab.model.marks == {1}
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_file_that_cannot_be_used_is_kept_aside(start, home, content, reason):
     (home / "config" / "settings.json").write_text(content)
     user = start()
     user.press("Alt+Z")
-    assert reason in user.bench.notices.label.text()
+    assert reason in user.window.notices.label.text()
     assert [path.read_text() for path in (home / "config").glob("*.kept-*")] == [content]
 
 
@@ -88,11 +88,11 @@ def test_a_folder_that_cannot_be_written_is_told(start, write_log, home):
     (home / "state").write_text("a file in the folder's place")
     user = start(write_log(LOG))
     user.type("m")
-    assert (user.tab.display.marks, "Cannot" in user.bench.notices.label.text()) == ({0}, True)
+    assert (user.tab.model.marks, "Cannot" in user.window.notices.label.text()) == ({0}, True)
 
 
 def test_the_window_knows_the_theme_that_was_chosen_last(start):
     user = start()
-    user.bench.store.preferences.change(theme="dark")
+    user.window.store.preferences.change(theme="dark")
     assert user.window.theme.is_dark
     assert user.window.theme.background.name() in user.window.styleSheet()

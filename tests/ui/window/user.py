@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QApplication, QDialog
 from viewer.options import parse_options
 from viewer.support.folders import resource_folder
 from viewer.ui.main_window import MainWindow
-from viewer.ui.workbench import Workbench
 
 DEMO = resource_folder() / "demo" / "failed-build.log"
 OPENS_A_MENU = pytest.mark.qt_log_ignore("This plugin does not support (raise|grabbing the keyboard)", extend=True)
@@ -18,10 +17,8 @@ OPENS_A_MENU = pytest.mark.qt_log_ignore("This plugin does not support (raise|gr
 class User:
     def __init__(self, qtbot, arguments):
         self._qtbot = qtbot
-        self.window = MainWindow()
-        self.bench = Workbench(self.window)
         options = parse_options(arguments)
-        self.bench.open_at_start(options if arguments else options._replace(targets=()))
+        self.window = MainWindow(options if arguments else options._replace(targets=()))
         self.window.resize(1024, 640)
         self.window.show()
         self.activate()
@@ -29,7 +26,7 @@ class User:
 
     @property
     def tab(self):
-        return self.bench.tabs.current
+        return self.window.tabs.current
 
     @property
     def line(self):
@@ -38,12 +35,12 @@ class User:
 
     @property
     def shown(self):
-        rows = self.tab.display.content.rows
+        rows = self.tab.model.content.rows
         return [line + 1 for line in rows.lines(0, len(rows))]
 
     @property
     def message(self):
-        return self.bench.status.currentMessage()
+        return self.window.status.currentMessage()
 
     @property
     def dialog(self):
@@ -58,7 +55,7 @@ class User:
 
     def settle(self):
         """Wait until the log is read, and no search is under way."""
-        self.wait_for(lambda: all(map(_is_settled, self.bench.tabs)))
+        self.wait_for(lambda: all(map(_is_settled, self.window.tabs)))
 
     def press(self, *keys):
         for key in keys:
@@ -93,11 +90,11 @@ class User:
         return drop.dropAction()
 
     def choose(self, command):
-        self.bench.menus.actions[command].trigger()
+        self.window.menus.actions[command].trigger()
         self.settle()
 
     def choose_in(self, submenu, text):
-        menu = self.bench.menus.submenus[submenu]
+        menu = self.window.menus.submenus[submenu]
         menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text() == text).trigger()
 
@@ -127,6 +124,6 @@ def append(path, text):
 
 
 def _is_settled(tab):
-    reading, search = tab.display.reading, tab.display.filter
+    update, search = tab.model.update, tab.model.filter
     is_filtered = not search.is_on or search.is_complete or search.fault
-    return tab.fault or (reading and reading.diagnosis and is_filtered and not tab.finding.is_busy)
+    return tab.fault or (update and update.diagnosis and is_filtered and not tab.finder.is_busy)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from viewer.ui.opening import Opening
+from viewer.ui.opener import Opener
 from viewer.ui.storage.store import Store
 from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
@@ -17,10 +17,12 @@ class Workspace(NamedTuple):
     window: QWidget
     tabs: Tabs
     store: Store
-    opening: Opening
+    opener: Opener
 
 
 class Command(NamedTuple):
+    """One thing that the user can do, with its menu text and keys."""
+
     name: str
     text: str
     keys: tuple[str, ...] = ()

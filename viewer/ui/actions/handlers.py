@@ -1,13 +1,21 @@
 """The commands that take more than one call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import qVersion
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from viewer import __version__
-from viewer.ui.actions.command import Workspace
+from viewer.query import Pattern
+from viewer.ui.actions.command import Command, Workspace
 from viewer.ui.dialogs import prompts
+from viewer.ui.dialogs.prompts import show_dialog
+from viewer.ui.model.filter_state import Term
+from viewer.ui.panels.widgets import in_column
 from viewer.ui.tab.log_tab import LogTab
+
+_WIDTH = 620
 
 
 def toggler(setting: str) -> Callable[[Workspace], None]:
@@ -19,7 +27,7 @@ def toggler(setting: str) -> Callable[[Workspace], None]:
 
 
 def toggle_highlight(space: Workspace) -> None:
-    if (tab := space.tabs.current) and (word := tab.finding.selected_text() or tab.view.word_at_cursor()):
+    if (tab := space.tabs.current) and (word := tab.finder.selected_word()):
         space.store.preferences.toggle_highlight(word)
 
 
@@ -41,29 +49,25 @@ def ask_line(tab: LogTab) -> None:
     def go(text: str) -> None:
         digits = text.strip().replace(",", "")
         if digits.isascii() and digits.isdigit() and len(digits) < 19:
-            tab.jumps.to_line(max(0, int(digits) - 1))
+            tab.model.go_to(max(0, int(digits) - 1))
         else:
-            tab.told.emit(f"{text!r} is not a line number")
+            tab.model.told.emit(f"{text!r} is not a line number")
 
-    count = len(tab.display.snapshot.lines) if tab.display.snapshot else 0
+    count = len(tab.model.document.lines) if tab.model.document else 0
     prompts.ask_text(tab, "Go to line", f"Line, from 1 to {count:,}:", "", go)
 
 
-def show_only_step(tab: LogTab, step: int) -> None:
-    """From its start, unless the user is already inside it."""
-    snapshot, line = tab.display.snapshot, tab.display.current_line
-    if snapshot and step < len(snapshot.steps):
-        if line is None or step not in snapshot.steps.path(line):
-            tab.jumps.to_step(step)
-        tab.filtering.keep_step(step)
+def filter_by_selection(tab: LogTab, *, excludes: bool) -> None:
+    if text := tab.finder.selected_word():
+        tab.model.set_filter(tab.model.filter_state.with_term(Term(Pattern(text), excludes)))
 
 
 def focus_next_panel(tab: LogTab) -> None:
     side = tab.side_panel
     panels = [
         tab.view,
-        side.steps.outline,
-        side.problems.outline,
+        side.steps.items,
+        side.problems.items,
         tab.find_bar.input.field,
         tab.filter_panel.input.field,
     ]
@@ -76,10 +80,35 @@ def focus_next_panel(tab: LogTab) -> None:
 def escape(tab: LogTab) -> None:
     """The matches stay painted on the way back to the log, so that n and N have something to go by."""
     if tab.view.hasFocus():
-        tab.finding.close()
+        tab.finder.close()
     tab.setFocus()
 
 
 def show_about(space: Workspace) -> None:
     text = f"steplog {__version__}\nOpen any log, and see why it failed.\n\nBuilt on Qt {qVersion()}, under the LGPL."
     prompts.tell(space.window, "About steplog", text)
+
+
+def show_keys(window: QWidget, groups: Mapping[str, list[Command]]) -> None:
+    tree = QTreeWidget()
+    tree.setRootIsDecorated(False)
+    tree.setItemsExpandable(False)
+    tree.setAccessibleName("Keys")
+    tree.setHeaderLabels(["Command", "Anywhere", "In the log"])
+    bold = tree.font()
+    bold.setBold(True)
+    for title, commands in groups.items():
+        group = QTreeWidgetItem(tree, [title])
+        group.setFont(0, bold)
+        for command in commands:
+            keys = (QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.keys)
+            QTreeWidgetItem(group, [command.plain_text, ", ".join(keys), "  ".join(command.letters)])
+    tree.expandAll()
+    tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    dialog = QDialog(window)
+    dialog.setWindowTitle("Keys")
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(in_column(tree, buttons, margins=(8, 8), spacing=8))
+    dialog.resize(_WIDTH, round(window.height() * 0.85))
+    show_dialog(dialog)

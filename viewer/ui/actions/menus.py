@@ -6,10 +6,11 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from viewer.source import SourceError
 from viewer.ui.actions.command import Command, Submenu, Workspace
-from viewer.ui.actions.handlers import show_only_step
 from viewer.ui.actions.submenus import add_entry
 from viewer.ui.actions.table import LOG_MENU, MENUS, MOVES, STEP_MENU
+from viewer.ui.model.jumps import show_only_step
 from viewer.ui.tab.log_tab import LogTab
 
 _KEY_NAMES = {"\r": "Enter", " ": "Space"}
@@ -20,6 +21,8 @@ _ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier 
 
 
 class Menus(QObject):
+    """The actions and menus of the window."""
+
     def __init__(self, bar: QMenuBar, space: Workspace) -> None:
         super().__init__(space.window)
         self.actions: dict[str, QAction] = {}
@@ -38,7 +41,7 @@ class Menus(QObject):
                 else:
                     menu.addAction(self._make_action(entry))
         space.window.addActions([self._make_action(command) for command in MOVES])
-        space.tabs.opened.connect(self._adopt)
+        space.tabs.loaded.connect(self._adopt)
 
     def refresh(self) -> None:
         has_log = self._space.tabs.current is not None
@@ -83,7 +86,10 @@ class Menus(QObject):
         if command.on_workspace:
             command.on_workspace(self._space)
         elif command.on_tab and (tab := self._space.tabs.current):
-            command.on_tab(tab)
+            try:
+                command.on_tab(tab)
+            except SourceError as error:
+                tab.model.told.emit(str(error))
         self.refresh()
 
     def _adopt(self, tab: LogTab) -> None:
@@ -96,9 +102,9 @@ class Menus(QObject):
         menu = _passing_menu(tab)
         if reference := tab.view.reference_at(point):
             add_entry(menu, f"Open {str(reference)[-60:]}", lambda: tab.line_actions.open(reference))
-            add_entry(menu, "Copy Reference", lambda: tab.exporting.copy_text(str(reference), "the reference"))
+            add_entry(menu, "Copy Reference", lambda: tab.exporter.copy_text(str(reference), "the reference"))
             menu.addSeparator()
-        for name in LOG_MENU if tab.display.current_step is None else (*LOG_MENU, *STEP_MENU):
+        for name in LOG_MENU if tab.model.current_step is None else (*LOG_MENU, *STEP_MENU):
             if name is None:
                 menu.addSeparator()
             else:
@@ -106,10 +112,10 @@ class Menus(QObject):
         menu.popup(tab.view.viewport().mapToGlobal(point))
 
     def _show_step_menu(self, tab: LogTab, step: int, point: QPoint) -> None:
-        menu, exporting = _passing_menu(tab), tab.exporting
-        add_entry(menu, "Show Only This Step", lambda: show_only_step(tab, step))
-        add_entry(menu, "Copy Step", lambda: exporting.copy(exporting.step(step)))
-        add_entry(menu, "Save Step…", lambda: exporting.ask_to_save(exporting.step(step)))
+        menu, exporter = _passing_menu(tab), tab.exporter
+        add_entry(menu, "Show Only This Step", lambda: show_only_step(tab.model, step))
+        add_entry(menu, "Copy Step", lambda: exporter.copy(exporter.step(step)))
+        add_entry(menu, "Save Step…", lambda: exporter.ask_to_save(exporter.step(step)))
         menu.addSeparator()
         menu.addActions([self.actions["fold_all"], self.actions["unfold_all"]])
         menu.aboutToHide.connect(tab.side_panel.steps.resume_tracking)

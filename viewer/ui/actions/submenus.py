@@ -11,8 +11,8 @@ from viewer.source import ENCODINGS
 from viewer.steps import PLAIN, load_dialects
 from viewer.ui.actions.command import Workspace
 from viewer.ui.dialogs import prompts
-from viewer.ui.filter_state import FilterState
 from viewer.ui.log_view import TimestampMode
+from viewer.ui.model.filter_state import FilterState
 from viewer.ui.panels.widgets import menu_text
 
 _Value = TypeVar("_Value")
@@ -33,7 +33,7 @@ def add_entry(menu: QMenu, text: str, act: Callable[[], object]) -> None:
 def fill_recent(menu: QMenu, space: Workspace) -> None:
     paths = space.store.recent_files()
     for path in paths:
-        add_entry(menu, path, partial(space.opening.open_paths, [path]))
+        add_entry(menu, path, partial(space.opener.open_paths, [path]))
     menu.addSeparator()
     add_entry(menu, "Forget These", lambda: space.store.save_session(recent_files=[]))
     menu.actions()[-1].setEnabled(bool(paths))
@@ -43,17 +43,17 @@ def fill_saved_filters(menu: QMenu, space: Workspace) -> None:
     tab, store = space.tabs.current, space.store
     if tab is None:
         return
-    panel, saved = tab.filter_panel, store.saved_filters()
+    model, saved = tab.model, store.saved_filters()
 
     def save(name: str) -> None:
         if name.strip():
-            store.save_filter(name.strip(), {**panel.state.to_json(), "step_line": None})
+            store.save_filter(name.strip(), {**model.filter_state.to_json(), "step_line": None})
 
     for name in sorted(saved):
-        add_entry(menu, name, partial(panel.set_state, FilterState.from_json(saved[name])))
+        add_entry(menu, name, partial(model.set_filter, FilterState.from_json(saved[name])))
     menu.addSeparator()
     add_entry(menu, "Save This Filter…", lambda: prompts.ask_text(tab, "Save filter", "Its name:", "", save))
-    menu.actions()[-1].setEnabled(panel.state != FilterState())
+    menu.actions()[-1].setEnabled(model.filter_state != FilterState())
     if saved:
         delete = partial(store.save_filter, saved=None)
         add_entry(
@@ -76,13 +76,13 @@ def fill_formats(menu: QMenu, space: Workspace) -> None:
         dialects = sorted(load_dialects().by_name.values(), key=lambda dialect: dialect.title.casefold())
         choices: dict[str | None, str] = {None: "Detect", PLAIN: "No Steps"}
         choices |= {dialect.name: dialect.title for dialect in dialects}
-        _add_choices(menu, choices, tab.origin.format, tab.read_as)
+        _add_choices(menu, choices, tab.model.origin.format, tab.read_as)
 
 
 def fill_encodings(menu: QMenu, space: Workspace) -> None:
     if tab := space.tabs.current:
         choices: dict[str | None, str] = {None: "Detect", **{name: name for name in ENCODINGS}}
-        _add_choices(menu, choices, tab.origin.options.encoding, lambda name: tab.read_with(encoding=name))
+        _add_choices(menu, choices, tab.model.origin.options.encoding, lambda name: tab.read_with(encoding=name))
 
 
 def _add_choices(menu: QMenu, choices: Mapping[_Value, str], chosen: _Value, choose: Callable[[_Value], None]) -> None:

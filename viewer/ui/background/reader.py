@@ -3,20 +3,20 @@
 import math
 import threading
 import time
-from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
 
 from viewer.diagnosis import Diagnosis
-from viewer.index import Lines
-from viewer.log import Log, Snapshot
+from viewer.log import Log
+from viewer.source import SourceChangedError
 from viewer.ui.background.worker import Worker
-from viewer.ui.origin import Origin
+from viewer.ui.model.origin import Origin
+from viewer.ui.model.tab_model import LogUpdate, TabModel
 
 _FIRST_SLICE_SECONDS = 0.02
 _SLICE_SECONDS = 0.06
 _BATCH_SECONDS = 0.02  # appends that come closer together than this are read as one
-_PROGRESS_SECONDS = 0.3  # between readings while there is more to scan: each costs the UI thread a few frames' time
+_PROGRESS_SECONDS = 0.3  # between updates while there is more to scan: each costs the UI thread a few frames' time
 _PATIENCE_SECONDS = 0.1
 _SMALL_BYTES = 8 << 20  # a file up to this size is shown in one piece, unless that takes too long
 _SMALL_FILE_SECONDS = 0.7
@@ -24,20 +24,14 @@ _POLL_SECONDS = 0.25
 _DIAGNOSIS_SECONDS = 0.5
 
 
-class Reading(NamedTuple):
-    snapshot: Snapshot
-    diagnosis: Diagnosis | None  # None until the end has been reached; it may lag a little behind a growing log
-    tail: Lines | None  # the last lines, unnumbered, while they are wanted and the index is far from them
-    is_streaming: bool
-
-
 class LogReader(Worker):
-    """Publishes a `Reading` whenever the log has changed."""
+    """The thread that owns a tab's `Log`. It publishes a `LogUpdate` whenever the log has changed."""
 
-    def __init__(self, origin: Origin, parent: QObject) -> None:
+    def __init__(self, model: TabModel, parent: QObject) -> None:
         super().__init__(parent)
+        origin = model.origin
         self._request = (origin,)  # a new tuple for each request, so that asking for the same again counts
-        self._wants_tail = False
+        self._wants_tail = model.is_following
         self._taken = threading.Event()
         self.published.connect(lambda: QTimer.singleShot(0, self, self._taken.set))  # by then it has been painted
         # The rest belongs to the thread.
@@ -51,17 +45,26 @@ class LogReader(Worker):
         self._next_diagnosis_at = -math.inf
         self._next_batch_at = -math.inf
         self._next_progress_at = time.monotonic() + _SMALL_FILE_SECONDS * (origin.stored_size <= _SMALL_BYTES)
+        model.changed.connect(lambda: self._want_tail(model.is_following or model.is_in_tail))
+        self.wake()
 
     def read_again(self, origin: Origin) -> None:
         """From the start, perhaps with another encoding or format."""
         self._request = (origin,)
         self.wake()
 
-    def want_tail(self, is_wanted: bool) -> None:
-        self._wants_tail = is_wanted
-        self._next_progress_at = -math.inf
+    def _want_tail(self, is_wanted: bool) -> None:
+        if is_wanted != self._wants_tail:
+            self._wants_tail, self._next_progress_at = is_wanted, -math.inf
 
     def _work(self) -> float | None:
+        try:
+            return self._read_slice()
+        except SourceChangedError:  # the next poll starts again from the top
+            self._shown = None
+            return _BATCH_SECONDS
+
+    def _read_slice(self) -> float:
         if (pause := self._next_batch_at - time.monotonic()) > 0:
             time.sleep(pause)
         log = self._current_log()
@@ -69,12 +72,12 @@ class LogReader(Worker):
         is_diagnosis_owed = self._is_diagnosis_stale and time.monotonic() >= self._next_diagnosis_at
         is_wanted_now = not has_more or time.monotonic() >= self._next_progress_at
         if is_wanted_now and (log.revision != self._shown or is_diagnosis_owed):
-            reading = self._reading(log)
+            update = self._update_of(log)
             self._taken.clear()
-            self._publish(reading)
+            self._publish(update)
             if has_more:
                 self._taken.wait(_PATIENCE_SECONDS)  # beside a scan, the UI thread would take ten times as long over it
-            self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(reading.snapshot.lines)
+            self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(update.document.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
         if not has_more and not self._is_watching:
             self._taken.wait(_POLL_SECONDS)  # watchdog is slow to import, so the log is painted first
@@ -96,18 +99,18 @@ class LogReader(Worker):
             self._log.set_format(origin.format)
         return self._log
 
-    def _reading(self, log: Log) -> Reading:
+    def _update_of(self, log: Log) -> LogUpdate:
         self._shown = log.revision
-        snapshot = log.snapshot()
-        snapshot.steps.failed()  # works out the tree's shape here, which spares the UI thread
-        if snapshot.lines.generation != self._generation:
-            self._generation, self._diagnosis = snapshot.lines.generation, None
+        document = log.snapshot()
+        document.steps.failed()  # works out the tree's shape here, which spares the UI thread
+        if document.lines.generation != self._generation:
+            self._generation, self._diagnosis = document.lines.generation, None
         self._is_diagnosis_stale = True
         is_due = self._diagnosis is None or time.monotonic() >= self._next_diagnosis_at
-        if snapshot.progress is None and is_due:
-            self._diagnosis, self._is_diagnosis_stale = snapshot.diagnose(), False
+        if document.progress is None and is_due:
+            self._diagnosis, self._is_diagnosis_stale = document.diagnose(), False
             self._next_diagnosis_at = time.monotonic() + _DIAGNOSIS_SECONDS
-        return Reading(snapshot, self._diagnosis, log.tail() if self._wants_tail else None, log.is_streaming)
+        return LogUpdate(document, self._diagnosis, log.tail() if self._wants_tail else None, log.is_streaming)
 
     def _finish(self) -> None:
         if self._log:

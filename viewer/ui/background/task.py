@@ -8,26 +8,26 @@ from PySide6.QtCore import QObject, Signal
 from viewer.ui.background.worker import Worker
 
 _Result = TypeVar("_Result")
-Steps = Generator[float, None, _Result]  # yields the share done, and may be closed at any yield
+Job = Generator[float, None, _Result]  # yields the share done, and may be closed at any yield
 
 
-class _Job(NamedTuple):
-    steps: Steps[Any]
+class _Request(NamedTuple):
+    steps: Job[Any]
     on_done: Callable[[Any], None]
 
 
 class _Report(NamedTuple):
-    job: _Job
+    job: _Request
     share: float | None  # None when done
     result: object = None
 
 
-def in_one_step(work: Callable[[], _Result]) -> Steps[_Result]:
+def in_one_step(work: Callable[[], _Result]) -> Job[_Result]:
     yield 0.0
     return work()
 
 
-def finish(steps: Steps[_Result]) -> _Result:
+def finish(steps: Job[_Result]) -> _Result:
     """Run a job that is known to be short, here and now."""
     while True:
         try:
@@ -38,12 +38,14 @@ def finish(steps: Steps[_Result]) -> _Result:
 
 
 class TaskRunner(Worker):
+    """A thread that runs one `Job` at a time."""
+
     progressed = Signal(float)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._wanted: _Job | None = None
-        self._running: _Job | None = None  # the thread's own, as is the next
+        self._wanted: _Request | None = None
+        self._running: _Request | None = None  # the thread's own, as is the next
         self._has_steps_left = False
         self.published.connect(self._report)
         self.failed.connect(self.cancel)
@@ -52,9 +54,9 @@ class TaskRunner(Worker):
     def is_busy(self) -> bool:
         return self._wanted is not None
 
-    def run(self, steps: Steps[_Result], on_done: Callable[[_Result], None]) -> None:
+    def run(self, steps: Job[_Result], on_done: Callable[[_Result], None]) -> None:
         """`on_done` is called on the UI thread."""
-        self._wanted = _Job(steps, on_done)
+        self._wanted = _Request(steps, on_done)
         self.wake()
 
     def cancel(self) -> None:

@@ -22,7 +22,7 @@ def describe_error(error: BaseException) -> str:
 
 
 class Worker(QObject):
-    """Subclasses give `_work`, which runs on the thread. All else is for the UI thread, unless it says otherwise."""
+    """A thread whose subclass gives `_work`. All else is for the UI thread, unless it says otherwise."""
 
     published = Signal(object)  # only the newest result, where the UI thread is slower than the work
     failed = Signal(object)  # the exception; the thread then sleeps until it is woken
@@ -77,6 +77,9 @@ class Worker(QObject):
         for signal, items in ((self.published, results), (self.failed, errors)):
             if items and not self._is_stopped:
                 signal.emit(items[0])
+        for error in errors:
+            if isinstance(error, Exception) and not isinstance(error, SteplogError | MemoryError):
+                sys.excepthook(type(error), error, error.__traceback__)  # the window keeps it for a bug report
 
     def _run(self) -> None:
         if sys.platform == "linux":  # where this is a thread's own, and that of the threads it starts

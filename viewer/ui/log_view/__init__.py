@@ -4,9 +4,9 @@ Text flows one way: `line_reader` -> `rewording` -> `typesetter` -> `screen` -> 
 A *line* is in the log, a *row* is a place among the lines on show, and a *column* counts visible characters.
 """
 
-from viewer.ui.log_view.content import Content
 from viewer.ui.log_view.cursor import Selection
-from viewer.ui.log_view.stamp_labels import TimestampMode
+from viewer.ui.log_view.rewording import TimestampMode
 from viewer.ui.log_view.view import LogView
+from viewer.ui.model.content import Content
 
 __all__ = ["Content", "LogView", "Selection", "TimestampMode"]

@@ -1,30 +1,103 @@
-"""The mouse on the log: clicks, selecting by drag, the wheel and hints."""
+"""The mouse in the log view: what lies under the pointer, and what a click, a drag or the wheel does."""
 
 import html
+from enum import Enum, auto
+from typing import NamedTuple
 
 from PySide6.QtCore import QElapsedTimer, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from viewer.text.controls import defuse
-from viewer.ui.log_view.cursor import Unit
+from viewer.text.references import Reference, link_reference, reference_in
+from viewer.text.units import count_of
+from viewer.ui.log_view.cursor import Unit, text_around
 from viewer.ui.log_view.navigator import Navigator
-from viewer.ui.log_view.targets import Kind, reference_at, target_at
+from viewer.ui.log_view.overlays import crumbs, far_match, frames_sign_left
+from viewer.ui.log_view.screen import Screen
 
 _WHEEL_NOTCH = 120
 _AUTO_SCROLL_MILLISECONDS = 16
 _CONTROL = Qt.KeyboardModifier.ControlModifier
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+class HitArea(Enum):
+    """The parts of the view that answer to the pointer."""
+
+    NOTHING = auto()
+    TEXT = auto()
+    NUMBER = auto()
+    MARK = auto()
+    FOLD = auto()
+    GAP = auto()
+    FRAMES = auto()
+    CRUMB = auto()
+    FAR_MATCH = auto()
+
+
+class Hit(NamedTuple):
+    """What lies under the pointer."""
+
+    area: HitArea
+    values: tuple[int, ...] = ()  # what the view's signal for it carries
+    hint: str = ""
+
+
+def hit_at(screen: Screen, x: int, y: int, *, is_double_click: bool = False) -> Hit:
+    if y < screen.bar_height and ((path := crumbs(screen)) or screen.top):
+        crumb = next((each for each in path if x < each.right), None)
+        return Hit(HitArea.CRUMB, (crumb.step.line,), crumb.step.title) if crumb else Hit(HitArea.NOTHING)
+    if (each := screen.placed_near(y)) is None:
+        return Hit(HitArea.NOTHING)
+    is_on_handles = screen.handles_left <= x < screen.text_left - screen.look.metrics.padding // 2
+    is_below = y >= each.y + each.piece.height
+    if is_on_handles and screen.content.is_filtered and (gap := screen.annotations.gap_before(each.row + is_below)):
+        return Hit(HitArea.GAP, gap, f"Show {count_of(gap[1] - gap[0] + 1, 'hidden line')}")
+    if is_below:
+        return Hit(HitArea.TEXT)
+    heading = screen.annotations.heading(each.line)
+    can_fold = heading and heading.can_fold and not screen.content.is_filtered
+    if heading and can_fold and (is_on_handles or (is_double_click and heading.is_folded and x >= screen.text_left)):
+        return Hit(HitArea.FOLD, (heading.number,), "Unfold" if heading.is_folded else "Fold")
+    if x < screen.numbers_left and screen.content.is_numbered:
+        return Hit(HitArea.MARK, (each.line,), "Unmark" if each.line in screen.content.marks else "Mark this line")
+    if x < screen.handles_left:
+        return Hit(HitArea.NUMBER)
+    is_on_sign = x >= frames_sign_left(screen) and y < each.y + screen.look.metrics.row_height
+    if is_on_sign and each.piece.display_line.has_frames and not heading:
+        return Hit(HitArea.FRAMES, (each.line,), "Show the text that this line was drawn over")
+    if (found := far_match(screen, each)) and x >= found.left:
+        return Hit(HitArea.FAR_MATCH, (each.line, *found.columns), "Scroll to this match")
+    return Hit(HitArea.TEXT)
+
+
+def reference_at(screen: Screen, x: int, y: int) -> Reference | None:
+    each = screen.placed_near(y)
+    if each is None or hit_at(screen, x, y).area is not HitArea.TEXT or x < screen.text_left:
+        return None
+    if not each.piece.has_text_at(x - each.x, y - each.y):
+        return None
+    column = each.piece.column_at(x - each.x, y - each.y, is_between=False)
+    for start, end, style in each.piece.display_line.source.runs:
+        if style.link and start <= column < end and (reference := link_reference(style.link)):
+            return reference
+    start, text = text_around(screen.content.lines, (each.line, column))
+    return reference_in(text, column - start)
+
+
 _SHAPES = {
-    Kind.TEXT: Qt.CursorShape.IBeamCursor,
-    Kind.NUMBER: Qt.CursorShape.ArrowCursor,
-    Kind.NOTHING: Qt.CursorShape.ArrowCursor,
+    HitArea.TEXT: Qt.CursorShape.IBeamCursor,
+    HitArea.NUMBER: Qt.CursorShape.ArrowCursor,
+    HitArea.NOTHING: Qt.CursorShape.ArrowCursor,
 }
 
 
 class Mouse(QObject):
+    """The state of a click, a drag or a turn of the wheel."""
+
     moved = Signal()  # the view, the current line or the selection
-    target_clicked = Signal(object)
+    area_clicked = Signal(object)
     reference_clicked = Signal(object)
     zoomed = Signal(int)
 
@@ -43,7 +116,7 @@ class Mouse(QObject):
         x, y = _point(event)
         is_triple = self._is_third_click(x, y)
         self._x, self._y = x, y
-        target = target_at(screen, x, y, is_double_click=is_double)
+        hit = hit_at(screen, x, y, is_double_click=is_double)
         if event.button() == Qt.MouseButton.RightButton and navigator.cursor.selection is None:
             self._put_cursor()
         if event.button() != Qt.MouseButton.LeftButton:
@@ -51,18 +124,18 @@ class Mouse(QObject):
         if event.modifiers() & _CONTROL and (reference := reference_at(screen, x, y)):
             if not is_double:
                 self.reference_clicked.emit(reference)
-        elif target.kind in (Kind.TEXT, Kind.NUMBER):
-            unit = Unit.LINE if is_triple or target.kind is Kind.NUMBER else Unit.WORD if is_double else Unit.CHARACTER
+        elif hit.area in (HitArea.TEXT, HitArea.NUMBER):
+            unit = Unit.LINE if is_triple or hit.area is HitArea.NUMBER else Unit.WORD if is_double else Unit.CHARACTER
             if unit is Unit.WORD:
                 self._since_double_click.start()
             navigator.is_held = True
             self._select(None if event.modifiers() & _SHIFT else unit)
-        elif target.kind is Kind.FAR_MATCH:
-            self._scroll_to_match(*target.values)
+        elif hit.area is HitArea.FAR_MATCH:
+            self._scroll_to_match(*hit.values)
         else:
-            if target.kind in (Kind.FOLD, Kind.GAP):
+            if hit.area in (HitArea.FOLD, HitArea.GAP):
                 self._put_cursor()  # which keeps the row under the pointer when the rows change
-            self.target_clicked.emit(target)
+            self.area_clicked.emit(hit)
 
     def drag(self, event: QMouseEvent) -> None:
         if not event.buttons() & Qt.MouseButton.LeftButton:
@@ -99,13 +172,13 @@ class Mouse(QObject):
             return Qt.CursorShape.IBeamCursor
         if event.modifiers() & _CONTROL and reference_at(screen, *_point(event)):
             return Qt.CursorShape.PointingHandCursor
-        return _SHAPES.get(target_at(screen, *_point(event)).kind, Qt.CursorShape.PointingHandCursor)
+        return _SHAPES.get(hit_at(screen, *_point(event)).area, Qt.CursorShape.PointingHandCursor)
 
     def hint_at(self, point: QPoint) -> str:
         """As markup, since a tooltip would otherwise guess whether the log's text is some."""
         screen = self._navigator.screen
         reference = reference_at(screen, point.x(), point.y())
-        hint = f"Ctrl+click to open {reference}" if reference else target_at(screen, point.x(), point.y()).hint
+        hint = f"Ctrl+click to open {reference}" if reference else hit_at(screen, point.x(), point.y()).hint
         return f'<p style="white-space:pre">{html.escape(defuse(hint[:300]))}</p>' if hint else ""
 
     def _is_third_click(self, x: int, y: int) -> bool:

@@ -2,14 +2,21 @@
 
 from typing import NamedTuple
 
-from viewer.ui.log_view.content import Content
-from viewer.ui.log_view.cursor import Cursor, Place
+from PySide6.QtCore import Qt
+
+from viewer.ui.log_view.cursor import Cursor, Place, Unit
 from viewer.ui.log_view.screen import Screen
 from viewer.ui.log_view.scrolling import Position
+from viewer.ui.model.content import Content
 
 _CONTEXT_ROWS = 4  # a jump's target is never left closer than this to an edge
 _JUMP_HEIGHT = 0.4  # where it lands, as a share of the view's height
 _SIDEWAYS_CONTEXT = 0.25
+_ARROW_COLUMNS = 8
+_LINE_KEYS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+_PAGE_KEYS = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
+_COLUMN_KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+KEYS = frozenset([*_LINE_KEYS, *_PAGE_KEYS, *_COLUMN_KEYS, Qt.Key.Key_Home, Qt.Key.Key_End])
 
 
 class Anchor(NamedTuple):
@@ -24,6 +31,8 @@ class Anchor(NamedTuple):
 
 
 class Navigator:
+    """The view's current line, selection and scroll position, and every way to move them."""
+
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
         self.cursor = Cursor()
@@ -146,6 +155,41 @@ class Navigator:
                 screen.scroll_sideways_to(x)
                 return
         screen.scroll_sideways_to(left - 3 * screen.look.metrics.char_width)
+
+    def press_key(self, key: Qt.Key, *, selects: bool) -> None:
+        """Answer one of `KEYS`, in a view that has rows."""
+        if key in _LINE_KEYS:
+            self.move_to(self.place_after(_LINE_KEYS[key]), Unit.LINE if selects else None)
+        elif key in _PAGE_KEYS:
+            self.move_to(self.turn_pages(_PAGE_KEYS[key]), Unit.LINE if selects else None)
+        elif key in _COLUMN_KEYS and not selects:
+            self.scroll_sideways_by(_COLUMN_KEYS[key] * _ARROW_COLUMNS * self.screen.look.metrics.char_width)
+        else:
+            line, column = self._place_on_line(key)
+            self.move_to((line, column), Unit.CHARACTER if selects else None)
+            self.reveal_columns(line, column, column)
+
+    def move_to(self, place: Place, unit: Unit | None = None) -> None:
+        """Make a place current. With a unit, select up to it; a selection that is under way keeps its own unit."""
+        cursor, lines = self.cursor, self.screen.content.lines
+        if unit is None:
+            cursor.put(place)
+        else:
+            if cursor.selection is None:
+                cursor.put(cursor.place)
+                cursor.unit = unit
+            cursor.extend(lines, place)
+        self.reveal(place)
+
+    def _place_on_line(self, key: Qt.Key) -> Place:
+        screen = self.screen
+        line, column = self.cursor.place
+        if not screen.content.rows.shows(line):
+            line, column = screen.line_at(screen.content.row_near(line)), 0
+        width = screen.content.lines.width(line)
+        if key in _COLUMN_KEYS:
+            return line, min(max(column + _COLUMN_KEYS[key], 0), width)
+        return line, 0 if key == Qt.Key.Key_Home else width
 
     def _drop_anchor(self) -> None:
         screen = self.screen

@@ -1,6 +1,7 @@
 """The strip beside the scroll bar that maps errors, warnings, matches and marks over the whole log."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +10,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, Q
 from PySide6.QtWidgets import QWidget
 
 from viewer.problems import Severity
-from viewer.ui.log_view.content import Content
+from viewer.source import SourceError
 from viewer.ui.log_view.look import Look
+from viewer.ui.model.content import Content
 from viewer.ui.theme import blend
 
 WIDTH = 14
@@ -22,7 +24,7 @@ _REDRAW_MILLISECONDS = 250  # counting a huge log's problems is too much for eve
 
 
 class OverviewStrip(QWidget):
-    """Problems take its left half, and matches and marks its right, so that colour alone need not tell them apart."""
+    """A map of the log: problems on its left, matches and marks on its right, so that place tells them apart."""
 
     clicked = Signal(object)
 
@@ -111,7 +113,7 @@ class OverviewStrip(QWidget):
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(Qt.GlobalColor.transparent)
         if bins := min(self.height() // _BIN_HEIGHT, self._line_count()):
-            with QPainter(picture) as painter:
+            with QPainter(picture) as painter, suppress(SourceError):
                 for counts, left, width, colour in self._lanes(bins):
                     for is_filled, fade in _shades(counts):
                         shade = blend(colour, self._look.theme.background, fade)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QTextLayout, QTextLine, QTextOption
 
-from viewer.ui.log_view.metrics import Metrics
-from viewer.ui.log_view.rewording import Wording
+from viewer.ui.log_view.look import Metrics
+from viewer.ui.log_view.rewording import DisplayLine
 from viewer.ui.log_view.shown_text import ShownText
 from viewer.ui.log_view.styling import Layer, Styling
 
@@ -33,7 +33,7 @@ class Piece:
 
     def __init__(
         self,
-        wording: Wording,
+        display_line: DisplayLine,
         shown: ShownText,
         styling: Styling,
         metrics: Metrics,
@@ -42,7 +42,7 @@ class Piece:
         hang_from: int | None = None,
     ) -> None:
         """With `hang_from`, the strips after the first are indented to just past that index."""
-        self.wording = wording
+        self.display_line = display_line
         self.shown = shown
         self.matches = styling.matches
         self.tint = styling.tint
@@ -70,7 +70,7 @@ class Piece:
 
     @property
     def is_line_end(self) -> bool:
-        return self.shown.stop >= self.wording.source.width
+        return self.shown.stop >= self.display_line.source.width
 
     def draw(self, painter: QPainter, x: float, y: int, overlays: Sequence[Layer] = ()) -> None:
         if overlays:

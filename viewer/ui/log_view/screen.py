@@ -4,13 +4,13 @@ import math
 import weakref
 from typing import NamedTuple
 
-from viewer.ui.log_view.content import Content
+from viewer.ui.log_view.annotations import Annotations
 from viewer.ui.log_view.cursor import Place
 from viewer.ui.log_view.look import Look
-from viewer.ui.log_view.outline import Outline
 from viewer.ui.log_view.piece import Piece
 from viewer.ui.log_view.scrolling import Position, Scroller
 from viewer.ui.log_view.typesetter import Typesetter
+from viewer.ui.model.content import Content
 
 _LEAST_DIGITS = 4
 _FETCHED_ROWS = 64
@@ -39,12 +39,12 @@ class Screen:
         self.resize(width, height)
 
     @property
-    def outline(self) -> Outline:
-        return self.typesetter.outline
+    def annotations(self) -> Annotations:
+        return self.typesetter.annotations
 
     @property
     def content(self) -> Content:
-        return self.typesetter.outline.content
+        return self.typesetter.annotations.content
 
     def move_to(self, content: Content) -> None:
         """Like `resize`, this leaves the position at the start, for the caller to restore."""
@@ -118,7 +118,7 @@ class Screen:
             return 0.0
         char_width = self.look.metrics.char_width
         rights = (
-            each.x + each.piece.width + (each.piece.wording.source.width - each.piece.shown.stop) * char_width
+            each.x + each.piece.width + (each.piece.display_line.source.width - each.piece.shown.stop) * char_width
             for each in self.placed()
         )
         return max(0.0, self.x + max(rights, default=0.0) - self.text_left - self.text_width)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from viewer.text.controls import defuse
-from viewer.text.roles import Role
+from viewer.text.roles import TextRole
 
 _LAST_SINGLE_UNIT = "\uffff"
 
@@ -16,7 +16,7 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str = ""
-    role: Role = Role.DIMMED
+    role: TextRole = TextRole.DIMMED
 
     @property
     def shrinkage(self) -> int:
@@ -56,7 +56,7 @@ class ShownText:
             column = max(column + edit.shrinkage, edit.end)
         return min(column, self.stop)
 
-    def stand_ins(self) -> list[tuple[int, int, Role]]:
+    def stand_ins(self) -> list[tuple[int, int, TextRole]]:
         """The indexes of the text that the edits put in, with its role."""
         found = []
         shift = self.start

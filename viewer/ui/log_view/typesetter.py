@@ -5,13 +5,13 @@ from collections import OrderedDict
 from PySide6.QtGui import QTextOption
 
 from viewer.text.diffs import QuotedDiffs
-from viewer.ui.log_view.content import Content
+from viewer.ui.log_view.annotations import Annotations
 from viewer.ui.log_view.line_reader import HEAD_COLUMNS, LineReader
 from viewer.ui.log_view.look import Look
-from viewer.ui.log_view.outline import Outline
 from viewer.ui.log_view.piece import Piece, text_option
-from viewer.ui.log_view.rewording import EDITED_COLUMNS, Reworder, Span, Wording, message_index
+from viewer.ui.log_view.rewording import EDITED_COLUMNS, Columns, DisplayLine, Reworder, message_index
 from viewer.ui.log_view.shown_text import ShownText
+from viewer.ui.model.content import Content
 
 _SLICE_STEP = 256  # sideways scrolling lays out a new slice this often
 _PLAIN_SCROLL_COLUMNS = 48  # see `sideways`
@@ -21,7 +21,7 @@ _CONTEXT_COLUMNS = 200  # so that a match or a string that starts outside a slic
 _MATCH_REACH_COLUMNS = 20_000  # a screen of lines is searched this far within one frame
 _KEPT_COLUMNS = 120_000
 _PIECE_COST = 100  # in columns
-_KEPT_WORDINGS = 1000
+_KEPT_LINES = 1000
 _UNBOUNDED_WIDTH = 4e6
 
 
@@ -29,22 +29,22 @@ class Typesetter:
     """For one log, from its start."""
 
     def __init__(self, content: Content, look: Look) -> None:
-        self.outline = Outline(content)
+        self.annotations = Annotations(content)
         self.reader = LineReader(content.lines)
         self._diffs = QuotedDiffs(self.reader.start_of)
         self._look = look
         self._reworder = Reworder(self.reader, look.search)
-        self._wordings: dict[int, Wording] = {}
-        self._checked: set[int] = set()  # the wordings that are known to hold for this content
+        self._display_lines: dict[int, DisplayLine] = {}
+        self._checked: set[int] = set()  # the display lines that are known to hold for this content
         self._pieces: OrderedDict[tuple[int, int, int], Piece] = OrderedDict()
-        self._first_matches: dict[int, Span | None] = {}
+        self._first_matches: dict[int, Columns | None] = {}
         self._kept_columns = 0
         self._width = 0
         self.restyle()
 
     def move_to(self, content: Content) -> None:
-        before = self.outline.content
-        self.outline = Outline(content)
+        before = self.annotations.content
+        self.annotations = Annotations(content)
         self.reader.move_to(content.lines)
         self._first_matches.pop(len(before.lines) - 1, None)  # it may have grown
         self._checked.clear()
@@ -53,7 +53,7 @@ class Typesetter:
 
     def restyle(self) -> None:
         """Call this after any change to the look."""
-        self._wordings.clear()
+        self._display_lines.clear()
         self._first_matches.clear()
         self._checked.clear()
         self._options = {mode: text_option(self._look.metrics, mode) for mode in QTextOption.WrapMode}
@@ -65,19 +65,19 @@ class Typesetter:
             self._lay_out_anew()
 
     def part_count(self, line: int) -> int:
-        return self.part_of(line, self.wording(line).source.width - 1) + 1
+        return self.part_of(line, self.display_line(line).source.width - 1) + 1
 
     def part_of(self, line: int, column: int) -> int:
-        wording = self.wording(line)
-        if not self._look.is_wrapped or wording.source.width <= HEAD_COLUMNS:
+        display_line = self.display_line(line)
+        if not self._look.is_wrapped or display_line.source.width <= HEAD_COLUMNS:
             return 0
-        return max(0, min(column, wording.source.width - 1) - wording.shrinkage) // self._part_columns
+        return max(0, min(column, display_line.source.width - 1) - display_line.shrinkage) // self._part_columns
 
     def wrapped(self, line: int, part: int) -> Piece:
-        wording = self.wording(line)
-        if wording.source.width <= HEAD_COLUMNS:
+        display_line = self.display_line(line)
+        if display_line.source.width <= HEAD_COLUMNS:
             return self._piece(line, 0, HEAD_COLUMNS, QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        stop = (part + 1) * self._part_columns + wording.shrinkage
+        stop = (part + 1) * self._part_columns + display_line.shrinkage
         return self._piece(line, stop - self._part_columns if part else 0, stop, QTextOption.WrapMode.WrapAnywhere)
 
     def sideways(self, line: int, x: float) -> tuple[Piece, float]:
@@ -86,49 +86,55 @@ class Typesetter:
         Nobody can know how wide the unread start of a long line is. So, past its first columns, `x` counts
         characters: whichever of them it names is put at the left edge.
         """
-        wording = self.wording(line)
+        display_line = self.display_line(line)
         columns, within = divmod(x, self._look.metrics.char_width)
-        column = int(columns) + wording.shrinkage
-        if wording.source.width <= self._slice_columns or column < wording.edited_columns + _PLAIN_SCROLL_COLUMNS:
+        column = int(columns) + display_line.shrinkage
+        if (
+            display_line.source.width <= self._slice_columns
+            or column < display_line.edited_columns + _PLAIN_SCROLL_COLUMNS
+        ):
             return self._piece(line, 0, self._slice_columns, QTextOption.WrapMode.NoWrap), -x
-        beyond = max(0, column - wording.source.width)
+        beyond = max(0, column - display_line.source.width)
         column -= beyond
-        start = max(column - column % _SLICE_STEP, wording.edited_columns)
+        start = max(column - column % _SLICE_STEP, display_line.edited_columns)
         stop = start + _SLICE_STEP + self._columns if start else self._slice_columns
         piece = self._piece(line, start, stop, QTextOption.WrapMode.NoWrap)
         return piece, -piece.point_of(column)[0] - within - beyond * self._look.metrics.char_width
 
     def x_of(self, line: int, column: int) -> float:
         """How far to scroll sideways to bring a column to the left edge."""
-        wording = self.wording(line)
-        if wording.source.width <= self._slice_columns or column < wording.edited_columns + _PLAIN_SCROLL_COLUMNS:
+        display_line = self.display_line(line)
+        if (
+            display_line.source.width <= self._slice_columns
+            or column < display_line.edited_columns + _PLAIN_SCROLL_COLUMNS
+        ):
             return self.sideways(line, 0)[0].point_of(column)[0]
-        return (column - wording.shrinkage) * self._look.metrics.char_width
+        return (column - display_line.shrinkage) * self._look.metrics.char_width
 
     def excerpt(self, line: int, start: int, stop: int) -> Piece:
         return self._piece(line, start, stop, QTextOption.WrapMode.NoWrap)
 
-    def first_match(self, line: int) -> Span | None:
+    def first_match(self, line: int) -> Columns | None:
         if line not in self._first_matches:
-            if len(self._first_matches) >= _KEPT_WORDINGS:
+            if len(self._first_matches) >= _KEPT_LINES:
                 self._first_matches.clear()
             self._first_matches[line] = self._look.search.first_match(self.reader.text(line, 0, _MATCH_REACH_COLUMNS))
         return self._first_matches[line]
 
-    def wording(self, line: int) -> Wording:
+    def display_line(self, line: int) -> DisplayLine:
         if line in self._checked:
-            return self._wordings[line]
-        if len(self._wordings) >= _KEPT_WORDINGS:
-            self._wordings.clear()
+            return self._display_lines[line]
+        if len(self._display_lines) >= _KEPT_LINES:
+            self._display_lines.clear()
             self._checked.clear()
-        heading = self.outline.heading(line)
+        heading = self.annotations.heading(line)
         titles = heading.titles if heading else ()
-        known = self._wordings.get(line)
+        known = self._display_lines.get(line)
         if known is None or known.titles != titles or known.source is not self.reader.read(line):
-            steps = self.outline.content.steps
-            self._wordings[line] = self._reworder.word(line, steps, titles, self._look.timestamp_mode)
+            steps = self.annotations.content.steps
+            self._display_lines[line] = self._reworder.word(line, steps, titles, self._look.timestamp_mode)
         self._checked.add(line)
-        return self._wordings[line]
+        return self._display_lines[line]
 
     def _lay_out_anew(self) -> None:
         self._pieces.clear()
@@ -138,24 +144,24 @@ class Typesetter:
         self._slice_columns = EDITED_COLUMNS + _PLAIN_SCROLL_COLUMNS + self._columns + 1
 
     def _piece(self, line: int, start: int, stop: int, wrap_mode: QTextOption.WrapMode) -> Piece:
-        wording = self.wording(line)
+        display_line = self.display_line(line)
         key = line, start, stop
         if (piece := self._pieces.get(key)) is not None:
-            if piece.wording is wording:
+            if piece.display_line is display_line:
                 self._pieces.move_to_end(key)
                 return piece
             self._kept_columns -= _cost(self._pieces.pop(key))
         column = max(0, start - _CONTEXT_COLUMNS)
         text = self.reader.text(line, column, stop + _CONTEXT_COLUMNS)
-        shown = ShownText(text[start - column : stop - column], start, () if start else wording.edits)
-        is_diff = _format_of(self.outline.content) == "diff" or self._diffs.holds(line, wording.source.head)
-        styling = self._look.styler.style(wording, shown, text, column, is_diff)
+        shown = ShownText(text[start - column : stop - column], start, () if start else display_line.edits)
+        is_diff = _format_of(self.annotations.content) == "diff" or self._diffs.holds(line, display_line.source.head)
+        styling = self._look.styler.style(display_line, shown, text, column, is_diff)
         metrics = self._look.metrics
         width = (self._columns + 0.5) * metrics.char_width if self._look.is_wrapped else _UNBOUNDED_WIDTH
         # The parts of a long line must fill their strips, or each would end in a ragged one.
         hangs = wrap_mode is QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
-        hang_from = message_index(wording, shown) if hangs else None
-        piece = Piece(wording, shown, styling, metrics, self._options[wrap_mode], width, hang_from)
+        hang_from = message_index(display_line, shown) if hangs else None
+        piece = Piece(display_line, shown, styling, metrics, self._options[wrap_mode], width, hang_from)
         self._pieces[key] = piece
         self._kept_columns += _cost(piece)
         while self._kept_columns > _KEPT_COLUMNS:

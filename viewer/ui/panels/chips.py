@@ -6,38 +6,39 @@ from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QToolButton, QWidget
 
 from viewer.text.units import shortened
-from viewer.ui.filter_state import Term
+from viewer.ui.model.filter_state import ConditionChip, Term
 from viewer.ui.panels.widgets import in_row, menu_text, plain_tooltip, tool_button
 
 _CHIP_LENGTH = 28
 
 
 class Chips(QScrollArea):
-    """Each signal names a term by its place."""
+    """A row of a filter's terms and conditions. A signal names a term by its place."""
 
     switched = Signal(int)
     inverted = Signal(int)
     edit_requested = Signal(int)
     removed = Signal(int)
+    cleared = Signal(object)  # a `ConditionChip`
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName("Filter terms")
         self.buttons: list[QToolButton] = []
-        self._terms: tuple[Term, ...] | None = None
+        self._shown: object = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalScrollBar().rangeChanged.connect(self._fit_height)
-        self.show_terms(())
 
-    def show_terms(self, terms: tuple[Term, ...]) -> None:
-        before, self._terms = self._terms, terms
-        if before is not None and [each.pattern for each in before] == [each.pattern for each in terms]:
-            for button, term in zip(self.buttons, terms, strict=True):
+    def show_filter(self, terms: tuple[Term, ...], conditions: list[ConditionChip]) -> None:
+        before, self._shown = self._shown, ([term.pattern for term in terms], conditions)
+        if before == self._shown:
+            for button, term in zip(self.buttons, terms, strict=False):
                 _dress(button, term)
             return
         self.buttons = [self._make_chip(place, term) for place, term in enumerate(terms)]
+        self.buttons += map(self._make_condition, conditions)
         if old_row := self.takeWidget():
             old_row.deleteLater()  # one of its chips may be what called us
         row = QWidget()
@@ -49,6 +50,13 @@ class Chips(QScrollArea):
         bar = self.horizontalScrollBar()
         height = max((button.sizeHint().height() for button in self.buttons), default=0)
         self.setFixedHeight(height + (bar.sizeHint().height() if bar.maximum() else 0))
+
+    def _make_condition(self, condition: ConditionChip) -> QToolButton:
+        chip = tool_button(f"{menu_text(shortened(condition.text, _CHIP_LENGTH))}  ×", f"Remove {condition.text}")
+        chip.setObjectName("framed")
+        chip.setToolTip(plain_tooltip(condition.text, "Click to remove it."))
+        chip.clicked.connect(lambda: self.cleared.emit(condition))
+        return chip
 
     def _make_chip(self, place: int, term: Term) -> QToolButton:
         chip = tool_button("chip", "", is_checkable=True)

@@ -1,19 +1,20 @@
 """The filter panel: one row that is always there, and a second for terms and times once there are any."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QSpinBox, QToolButton, QWidget
 
-from viewer.problems import Problems, Severity
-from viewer.text.units import shortened
-from viewer.ui.filter_state import FilterState, Term
+from viewer.problems import Severity
+from viewer.text.units import count_of, shortened
 from viewer.ui.icons import icon, severity_icon
+from viewer.ui.model import jumps
+from viewer.ui.model.filter_state import FilterState, Term
+from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.chips import Chips
 from viewer.ui.panels.pattern_input import PatternInput
 from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, menu_text, plain_label, tool_button
+from viewer.ui.storage.store import Store
 from viewer.ui.theme import Theme
 
 _MOST_CONTEXT = 9999
@@ -21,21 +22,20 @@ _STEP_TITLE_LENGTH = 18
 
 
 class FilterPanel(QFrame):
-    changed = Signal()
-    step_wanted = Signal()  # only the tab knows which step "this" is
-    term_added = Signal(str)
+    """The controls for a model's `filter_state`."""
 
-    def __init__(self, history: Callable[[], list[str]], theme: Theme) -> None:
+    def __init__(self, model: TabModel, store: Store, theme: Theme) -> None:
         super().__init__()
         self.setObjectName("bar")
         self.setAccessibleName("Filter panel")
-        self._fixed = FilterState()  # all but the term being typed
-        self._typed: Term | None = None  # the last that was valid
+        self._model = model
+        self._store = store
+        self._shown = FilterState()
         self._is_showing = False
         self.mode = QComboBox()
         self.mode.setAccessibleName("Show or hide matching lines")
         self.mode.addItems(["Show", "Hide"])
-        self.input = PatternInput("Filter", "Filter lines; Enter keeps the term", history)
+        self.input = PatternInput("Filter", "Filter lines; Enter keeps the term", store.searches)
         self.levels = {
             Severity.ERROR: tool_button("Errors", "Show only errors", is_checkable=True),
             Severity.WARNING: tool_button("Warnings", "Show only warnings and errors", is_checkable=True),
@@ -63,41 +63,18 @@ class FilterPanel(QFrame):
         self._connect()
         self.set_theme(theme)
         self._show_state()
+        model.changed.connect(self._show_model)
 
-    @property
-    def state(self) -> FilterState:
-        return replace(self._fixed, terms=(*self._fixed.terms, self._typed)) if self._typed else self._fixed
-
-    def set_state(self, state: FilterState) -> None:
-        self._fixed, self._typed = state, None
-        self._is_showing = True
-        self.input.field.clear()
+    def clear(self) -> None:
         self.time.setChecked(False)
-        self._announce()
-
-    def change(self, **values: Any) -> None:
-        if not self._is_showing:
-            self._fixed = replace(self._fixed, **values)
-            self._announce()
-
-    def add_term(self, term: Term) -> None:
-        self.change(terms=(*(each for each in self._fixed.terms if each.pattern != term.pattern), term))
+        self._model.set_filter(FilterState())
+        self.input.field.clear()
+        self._show_state()
 
     def set_theme(self, theme: Theme) -> None:
         self.saved.setIcon(icon("star", theme))
         for severity, button in self.levels.items():
             button.setIcon(severity_icon(severity, theme))
-
-    def show_offers(self, problems: Problems, has_steps: bool, has_marks: bool) -> None:
-        for severity, button in self.levels.items():
-            button.setText(f"{severity.name.title()}s {problems.count(severity):,}")
-        self.step.setVisible(has_steps or self.step.isChecked())
-        self.marked.setVisible(has_marks or self.marked.isChecked())
-
-    def show_result(self, count: str, fault: str) -> None:
-        self.count.setText(count)
-        self.fault.show_text(self.input.fault() or fault)
-        self.fault.setVisible(bool(self.fault.text()))
 
     def _lay_out(self) -> None:
         self.fault.hide()  # on a row of its own, where it can be read in full and leaves the terms their room
@@ -117,47 +94,51 @@ class FilterPanel(QFrame):
         self.mode.currentIndexChanged.connect(self._read_typed)
         self.input.submitted.connect(self._keep_typed)
         for severity, button in self.levels.items():
-            button.toggled.connect(lambda is_on, level=severity: self.change(level=level if is_on else None))
+            button.toggled.connect(lambda is_on, level=severity: self._change(level=level if is_on else None))
         self.step.clicked.connect(self._toggle_step)
-        self.marked.toggled.connect(lambda is_on: self.change(marked_only=is_on))
+        self.marked.toggled.connect(lambda is_on: self._change(marked_only=is_on))
         self.time.clicked.connect(self._toggle_time)
-        self.since.textChanged.connect(lambda text: self.change(since=text))
-        self.until.textChanged.connect(lambda text: self.change(until=text))
-        self.match_all.toggled.connect(lambda is_on: self.change(match_all=is_on))
-        self.context.valueChanged.connect(lambda count: self.change(context=count))
-        self.clear_button.clicked.connect(lambda: self.set_state(FilterState()))
-        self.chips.switched.connect(lambda place: self._replace_term(place, is_on=not self._fixed.terms[place].is_on))
+        self.since.textChanged.connect(lambda text: self._change(since=text))
+        self.until.textChanged.connect(lambda text: self._change(until=text))
+        self.match_all.toggled.connect(lambda is_on: self._change(match_all=is_on))
+        self.context.valueChanged.connect(lambda count: self._change(context=count))
+        self.clear_button.clicked.connect(self.clear)
+        self.whole_log.clicked.connect(lambda: jumps.flip_filter(self._model))
+        self.chips.cleared.connect(lambda chip: self._change(**chip.cleared))
+        self.chips.switched.connect(lambda place: self._replace_term(place, is_on=not self._shown.terms[place].is_on))
         self.chips.inverted.connect(
-            lambda place: self._replace_term(place, excludes=not self._fixed.terms[place].excludes)
+            lambda place: self._replace_term(place, excludes=not self._shown.terms[place].excludes)
         )
         self.chips.removed.connect(self._remove_term)
         self.chips.edit_requested.connect(self._edit_term)
 
+    def _change(self, **fields: Any) -> None:
+        if not self._is_showing:
+            self._model.change_filter(**fields)
+            self._show_state()
+
     def _read_typed(self) -> None:
-        if self._is_showing:
-            return
+        typed, pattern = self._shown.typed, self.input.pattern  # the last valid one stays through a faulty one
         if not self.input.fault():
-            pattern = self.input.pattern
-            self._typed = Term(pattern, excludes=self.mode.currentIndex() == 1) if pattern else None
-        self._announce()
+            typed = Term(pattern, excludes=self.mode.currentIndex() == 1) if pattern else None
+        self._change(typed=typed)
 
     def _keep_typed(self, is_inverted: bool = False) -> None:
-        if (term := self._typed) and not self.input.fault():
-            self._typed = None
-            self.add_term(term._replace(excludes=term.excludes != is_inverted))
-            self.input.field.clear()
-            self.term_added.emit(term.pattern.text)
+        if (term := self._shown.typed) and not self.input.fault():
+            kept = self._shown.with_term(term._replace(excludes=term.excludes != is_inverted))
+            self._change(terms=kept.terms, typed=None)
+            self._store.add_search(term.pattern.text)
 
     def _replace_term(self, place: int, **values: Any) -> None:
-        terms = list(self._fixed.terms)
+        terms = list(self._shown.terms)
         terms[place] = terms[place]._replace(**values)
-        self.change(terms=tuple(terms))
+        self._change(terms=tuple(terms))
 
     def _remove_term(self, place: int) -> None:
-        self.change(terms=self._fixed.terms[:place] + self._fixed.terms[place + 1 :])
+        self._change(terms=self._shown.terms[:place] + self._shown.terms[place + 1 :])
 
     def _edit_term(self, place: int) -> None:
-        term = self._fixed.terms[place]
+        term = self._shown.terms[place]
         self._remove_term(place)
         self._keep_typed()
         self.mode.setCurrentIndex(int(term.excludes))
@@ -165,24 +146,42 @@ class FilterPanel(QFrame):
         self.input.activate()
 
     def _toggle_step(self) -> None:
-        if self._fixed.step:
-            self.change(step=None)
+        if self._shown.step:
+            self._change(step=None)
         else:
             self.step.setChecked(False)
-            self.step_wanted.emit()
+            jumps.show_only_step(self._model, self._model.current_step)
 
     def _toggle_time(self, is_on: bool) -> None:
-        self.change(since="", until="")
+        self._change(since="", until="")
         if is_on:
             self.since.setFocus()
 
-    def _announce(self) -> None:
-        self._show_state()
-        self.changed.emit()
+    def _show_model(self) -> None:
+        model, search = self._model, self._model.filter
+        if model.filter_state != self._shown:
+            self._show_state()
+        self.whole_log.setChecked(model.shows_whole_log)
+        if not (document := model.document):
+            return
+        for severity, button in self.levels.items():
+            button.setText(f"{severity.name.title()}s {document.problems.count(severity):,}")
+        self.step.setVisible(bool(document.steps) or self.step.isChecked())
+        self.marked.setVisible(bool(model.marks) or self.marked.isChecked())
+        count = "" if search.fault or not search.is_on else "Filtering…"
+        if (matches := search.current_matches) is not None:
+            part = "" if search.is_complete else f" in the first {search.share:.0%}"
+            count = count_of(matches.match_count, "line") + part
+        self.count.setText(count)
+        self.fault.show_text(self.input.fault() or search.fault)
+        self.fault.setVisible(bool(self.fault.text()))
 
     def _show_state(self) -> None:
-        state, self._is_showing = self.state, True
-        self.chips.show_terms(self._fixed.terms)
+        state, self._is_showing = self._model.filter_state, True
+        if self._shown.typed and not state.typed:
+            self.input.field.clear()
+        self._shown = state
+        self.chips.show_filter(state.terms, state.chips())
         for severity, button in self.levels.items():
             button.setChecked(state.level is severity)
         self.step.setChecked(state.step is not None)
@@ -195,7 +194,7 @@ class FilterPanel(QFrame):
                 field.setText(text)
             field.setVisible(self.time.isChecked())
         self.match_all.setChecked(state.match_all)
-        self.match_all.setVisible(sum(not term.excludes for term in state.terms) > 1)
+        self.match_all.setVisible(sum(not term.excludes for term in state.all_terms) > 1)
         self.context.setValue(min(state.context, _MOST_CONTEXT))
         is_in_use = replace(state, context=0, match_all=False) != FilterState()
         self._details.setVisible(is_in_use or self.time.isChecked() or bool(self.input.field.text()))

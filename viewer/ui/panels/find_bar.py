@@ -1,4 +1,4 @@
-"""The bar for finding text."""
+"""The bar for finder text."""
 
 from collections.abc import Callable
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QLabel
 
 from viewer.source import Notice
@@ -12,6 +13,8 @@ from viewer.ui.theme import Theme
 
 
 class NoticeBar(QFrame):
+    """A strip that shows one notice at a time."""
+
     offset_requested = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
@@ -26,9 +29,13 @@ class NoticeBar(QFrame):
         self.show_button = tool_button("Show", "Go to where this happened")
         self.show_button.setObjectName("framed")
         self.dismiss_button = tool_button("", "Dismiss this notice")
-        self.setLayout(
-            in_row(self._icon, self.label, self.show_button, None, self.dismiss_button, margins=(10, 2), spacing=8)
-        )
+        self.details_button = tool_button("Copy details", "Copy the traceback, for a bug report")
+        self.details_button.setObjectName("framed")
+        self.details_button.hide()
+        self._details = ""
+        buttons = self.show_button, self.details_button, None, self.dismiss_button
+        self.setLayout(in_row(self._icon, self.label, *buttons, margins=(10, 2), spacing=8))
+        self.details_button.clicked.connect(lambda: QGuiApplication.clipboard().setText(self._details))
         self.show_button.clicked.connect(lambda: self.offset_requested.emit(self._notices[-1].offset))
         self.dismiss_button.clicked.connect(self._dismiss)
         self.set_theme(theme)
@@ -36,6 +43,10 @@ class NoticeBar(QFrame):
     def set_theme(self, theme: Theme) -> None:
         self._icon.setPixmap(icon("info", theme).pixmap(16, 16))
         self.dismiss_button.setIcon(icon("close", theme))
+
+    def set_details(self, text: str) -> None:
+        self._details = text
+        self.details_button.show()
 
     def forget_dismissed(self) -> None:
         self._dismissed.clear()

@@ -1,26 +1,21 @@
 """The facts of the current log, and of the current line."""
 
-from typing import NamedTuple
-
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QProgressBar, QStatusBar, QToolButton
 
 from viewer.log import Snapshot
 from viewer.text.controls import defuse
 from viewer.text.units import count_of, format_size
+from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.widgets import menu_text, plain_label, tool_button
 
 _MESSAGE_MILLISECONDS = 6000
 _PROGRESS_STEPS = 1000
 
 
-class Standing(NamedTuple):
-    snapshot: Snapshot
-    line: int | None  # None in a tail that has no numbers yet
-    is_streaming: bool
-
-
 class StatusBar(QStatusBar):
+    """The strip at the window's foot."""
+
     def __init__(self, formats: QMenu, encodings: QMenu, as_stored: QAction, follow: QAction) -> None:
         super().__init__(sizeGripEnabled=False)
         self.setContentsMargins(2, 0, 6, 1)
@@ -50,28 +45,28 @@ class StatusBar(QStatusBar):
         )
         for part in self._parts:
             self.addPermanentWidget(part)
-        self.show_standing(None)
+        self.show_model(None)
 
     def tell(self, text: str) -> None:
         self.showMessage(defuse(text), _MESSAGE_MILLISECONDS)
 
-    def show_standing(self, standing: Standing | None) -> None:
-        if standing is None:
+    def show_model(self, model: TabModel | None) -> None:
+        if model is None or model.update is None:
             for part in self._parts:
                 part.hide()
             return
-        snapshot, line, is_streaming = standing
-        info = snapshot.info
-        self.progress.setValue(round((snapshot.progress or 0) * _PROGRESS_STEPS))
-        self.problem.setText("" if line is None else _problem_text(snapshot, line))
-        self.position.setText("" if line is None or not snapshot.lines else f"Ln {line + 1:,}")
+        document, line, is_streaming = model.update.document, model.current_line, model.update.is_streaming
+        info = document.info
+        self.progress.setValue(round((document.progress or 0) * _PROGRESS_STEPS))
+        self.problem.setText("" if line is None else _problem_text(document, line))
+        self.position.setText("" if line is None or not document.lines else f"Ln {line + 1:,}")
         packing = f" ({info.compression})" if info.compression else ""
-        so_far = " so far" if is_streaming or snapshot.progress is not None else ""
-        self.extent.setText(f"{count_of(len(snapshot.lines), 'line')}{so_far}, {format_size(snapshot.size)}{packing}")
+        so_far = " so far" if is_streaming or document.progress is not None else ""
+        self.extent.setText(f"{count_of(len(document.lines), 'line')}{so_far}, {format_size(document.size)}{packing}")
         self.recovery.setText("Lines recovered" if info.recovered else "As stored")
-        self.format.setText(menu_text(snapshot.format_title))
+        self.format.setText(menu_text(document.format_title))
         self.encoding.setText(info.encoding)
-        is_hidden = {self.progress: snapshot.progress is None, self.recovery: not info.flattened}
+        is_hidden = {self.progress: document.progress is None, self.recovery: not info.flattened}
         for part in self._parts:
             part.setHidden(is_hidden.get(part, False))
 
@@ -83,8 +78,8 @@ def _menu_button(purpose: str, menu: QMenu) -> QToolButton:
     return button
 
 
-def _problem_text(snapshot: Snapshot, line: int) -> str:
-    problems = snapshot.problems
+def _problem_text(document: Snapshot, line: int) -> str:
+    problems = document.problems
     problem = problems.at(line)
     if problem is None:
         return ""

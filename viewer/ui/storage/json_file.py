@@ -5,29 +5,19 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QIODevice, QLockFile, QSaveFile
 
+from viewer.ui.model.stored import value_of
+
 VERSION = 1
 _LOCK_MILLISECONDS = 1000
-_Value = TypeVar("_Value")
 Notify = Callable[[str], None]
 
 
-def value_of(stored: object, key: str, default: _Value) -> _Value:
-    """What is stored under `key`, if it is of the default's type: people edit these files."""
-    value = stored.get(key) if isinstance(stored, dict) else None
-    return value if isinstance(value, type(default)) and type(value) is type(default) else default
-
-
-def items_of(stored: object, key: str, kind: type[_Value]) -> list[_Value]:
-    items: list[object] = value_of(stored, key, [])
-    return [item for item in items if isinstance(item, kind)]
-
-
 class JsonFile:
-    """Nothing here raises: trouble is told through `notify`, and the window works on without the file."""
+    """A stored file. Nothing here raises: trouble is told through `notify`, and the window works on without it."""
 
     def __init__(self, path: Path, notify: Notify) -> None:
         self._path = path
@@ -78,6 +68,7 @@ class JsonFile:
     def _store(self, content: dict[str, Any]) -> str | None:
         file = QSaveFile(str(self._path))
         if file.open(QIODevice.OpenModeFlag.WriteOnly):
+            file.setPermissions(QSaveFile.Permission.ReadOwner | QSaveFile.Permission.WriteOwner)
             file.write(json.dumps({**content, "version": VERSION}, indent=1).encode())
             if file.commit():
                 return None

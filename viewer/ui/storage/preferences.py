@@ -6,15 +6,16 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QFont
 
-from viewer.ui.fonts import default_log_font
-from viewer.ui.storage.json_file import JsonFile, value_of
+from viewer.ui.model.stored import value_of
+from viewer.ui.storage.json_file import JsonFile
+from viewer.ui.theme import default_log_font
 
 _FEWEST_POINTS, _MOST_POINTS = 5, 48
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The field names are the keys of settings.json."""
+    """The content of settings.json, whose keys are these field names."""
 
     theme: str = "system"
     font_family: str = ""
@@ -39,6 +40,8 @@ class Settings:
 
 
 class Preferences(QObject):
+    """The current `Settings`, stored as they change."""
+
     changed = Signal()
 
     def __init__(self, file: JsonFile, parent: QObject) -> None:

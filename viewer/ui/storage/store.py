@@ -1,19 +1,25 @@
 """All of the user's stored files, in their places."""
 
+import os
+import re
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from viewer.support.folders import config_folder, state_folder
-from viewer.ui.storage.json_file import JsonFile, items_of, value_of
-from viewer.ui.storage.marks import Marks, marks_file
+from viewer.ui.model.marks import MarkChanges, Marks, digest
+from viewer.ui.model.stored import items_of, value_of
+from viewer.ui.storage.json_file import JsonFile
 from viewer.ui.storage.preferences import Preferences
 
+_LINE_NUMBER = re.compile("[1-9][0-9]{0,17}")
 _RECENT_FILES = 12
 _REMEMBERED_SEARCHES = 50
 
 
 class Store(QObject):
+    """The settings, saved filters, session and marks."""
+
     notices_changed = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -29,8 +35,16 @@ class Store(QObject):
             self.notices_changed.emit()
 
     def marks(self, identity: str | None) -> Marks:
-        """A log with no identity, such as a pipe, keeps its marks only while it is open."""
-        return Marks(marks_file(state_folder() / "marks", identity, self.notify) if identity else None)
+        """The marks of a log. One with no identity, such as a pipe, keeps them only while it is open."""
+        if not identity:
+            return Marks({})
+        file = JsonFile(state_folder() / "marks" / f"{digest(os.fsencode(identity))}.json", self.notify)
+
+        def save(changes: MarkChanges) -> None:
+            with file.changing() as stored:
+                stored["marks"] = {str(line + 1): each for line, each in {**_marks(stored), **changes}.items() if each}
+
+        return Marks(_marks(file.read()), save)
 
     def saved_filters(self) -> dict[str, object]:
         return value_of(self._filters.read(), "filters", {})
@@ -63,3 +77,8 @@ class Store(QObject):
     def _put_first(self, key: str, text: str, most: int) -> None:
         with self._session.changing() as stored:
             stored[key] = list(dict.fromkeys([text, *items_of(stored, key, str)]))[:most]
+
+
+def _marks(stored: object) -> dict[int, str]:
+    marks: dict[str, object] = value_of(stored, "marks", {})
+    return {int(key) - 1: each for key, each in marks.items() if _LINE_NUMBER.fullmatch(key) and isinstance(each, str)}

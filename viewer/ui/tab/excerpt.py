@@ -1,22 +1,25 @@
 """A part of a log, streamed as text: to the clipboard where it fits, or to a file."""
 
-import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from PySide6.QtCore import QIODevice, QSaveFile
+
 from viewer.errors import SteplogError
 from viewer.index import Lines
 from viewer.query import Rows, visible_chunks
+from viewer.source import SourceError
 from viewer.text.controls import defuse
-from viewer.ui.background.task import Steps
+from viewer.ui.background.task import Job
 
 CLIPBOARD_BYTES = 16 << 20
 _ROWS_AT_ONCE = 20_000
 
 
 class Excerpt(NamedTuple):
+    """The rows from one line to another, and how to write them."""
+
     lines: Lines
     rows: Rows
     first: int
@@ -54,7 +57,7 @@ class Excerpt(NamedTuple):
         yield b"\n", share
 
 
-def gather(excerpt: Excerpt) -> Steps[str | None]:
+def gather(excerpt: Excerpt) -> Job[str | None]:
     """The text for the clipboard, or None if it is too large."""
     data = bytearray()
     for chunk, share in excerpt.chunks():
@@ -66,17 +69,19 @@ def gather(excerpt: Excerpt) -> Steps[str | None]:
     return data.removesuffix(b"\n").decode(errors="replace").replace("\0", defuse("\0"))
 
 
-def save(excerpt: Excerpt, path: Path) -> Steps[None]:
-    """A file that is there already stays as it is until all has been written."""
+def save(excerpt: Excerpt, path: Path) -> Job[None]:
+    """Write a file. One that is there already stays as it is until all has been written, and keeps its mode."""
+    file = QSaveFile(str(path))
     try:
-        with tempfile.TemporaryDirectory(prefix=".steplog-", dir=path.parent) as folder:
-            draft = Path(folder) / "draft"
-            with draft.open("wb") as file:
-                for chunk, share in excerpt.chunks():
-                    file.write(chunk)
-                    yield share
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise SteplogError(f"Cannot save {path}: {error.strerror}") from error
+        if file.open(QIODevice.OpenModeFlag.WriteOnly):
+            for chunk, share in excerpt.chunks():
+                if file.write(chunk) < 0:
+                    break
+                yield share
+            if file.commit():
+                return
+        raise SteplogError(f"Cannot save {path}: {file.errorString()}")
+    except SourceError as error:
+        raise SteplogError(f"Nothing was saved: {error}") from error
+    finally:
+        del file  # which removes an unfinished draft; a traceback would keep it alive

@@ -6,31 +6,33 @@ from typing import NamedTuple
 
 from viewer.index import Lines
 from viewer.query import CompiledPattern, Matches, Rows, spans_in_line
-from viewer.ui.background.task import Steps
+from viewer.ui.background.task import Job
 
 
-class Start(NamedTuple):
+class FindStart(NamedTuple):
+    """Where to look from."""
+
     line: int
-    column: (
-        int | None
-    )  # of the match to leave; None to take in the whole line going forwards, and none of it going back
+    column: int | None  # of the match to leave; None takes in the whole line forwards, and none of it backwards
     backwards: bool
 
 
-class Stop(NamedTuple):
+class FindStop(NamedTuple):
+    """The match to go to."""
+
     line: int
     columns: tuple[int, int]
     has_wrapped: bool
 
 
 def next_match(
-    pattern: CompiledPattern, lines: Lines, matches: Matches, shown: Rows | None, start: Start, *, may_wrap: bool
-) -> Steps[Stop | None]:
+    pattern: CompiledPattern, lines: Lines, matches: Matches, shown: Rows | None, start: FindStart, *, may_wrap: bool
+) -> Job[FindStop | None]:
     """Only lines in `shown` count, where that is given."""
     yield 0.0
     is_on_show = shown is None or shown.shows(start.line)
     if is_on_show and matches.is_match(start.line) and (columns := _next_in_line(pattern, lines, start)):
-        return Stop(start.line, columns, has_wrapped=False)
+        return FindStop(start.line, columns, has_wrapped=False)
     step = -1 if start.backwards else 1
     origins = [start.line + step, len(lines) - 1 if start.backwards else 0]
     for has_wrapped, origin in enumerate(origins[: 1 + may_wrap]):
@@ -40,8 +42,8 @@ def next_match(
             beyond = _nearest(shown, line, step)
             line = None if beyond is None else _nearest(matches, beyond, step)
         if line is not None:
-            entry = Start(line, lines.width(line) if start.backwards else None, start.backwards)
-            return Stop(line, _next_in_line(pattern, lines, entry) or (0, 0), bool(has_wrapped))
+            entry = FindStart(line, lines.width(line) if start.backwards else None, start.backwards)
+            return FindStop(line, _next_in_line(pattern, lines, entry) or (0, 0), bool(has_wrapped))
     return None
 
 
@@ -51,7 +53,7 @@ def _nearest(rows: Rows, line: int, step: int) -> int | None:
     return rows.line_at(row) if 0 <= row < len(rows) else None
 
 
-def _next_in_line(pattern: CompiledPattern, lines: Lines, start: Start) -> tuple[int, int] | None:
+def _next_in_line(pattern: CompiledPattern, lines: Lines, start: FindStart) -> tuple[int, int] | None:
     column = start.column
     if not start.backwards:
         return next(spans_in_line(pattern, lines, start.line, 0 if column is None else column + 1), None)

@@ -1,21 +1,22 @@
 """The steps and the problems beside the log, kept up with it."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from viewer.log import Snapshot
 from viewer.problems import Severity, group_repeats
 from viewer.steps import Status
-from viewer.ui.background.task import Steps, TaskRunner
-from viewer.ui.folding import Folds
+from viewer.ui.background.task import Job, TaskRunner
 from viewer.ui.log_view import LogView
+from viewer.ui.model import jumps
+from viewer.ui.model.folding import Folds
+from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.problem_panel import Groups, ProblemPanel
 from viewer.ui.panels.step_panel import StepPanel
-from viewer.ui.precedence import give_way
-from viewer.ui.tab.display import Display
 from viewer.ui.theme import Theme
 
 _REGROUP_MILLISECONDS = 3000
@@ -25,17 +26,18 @@ _FEWEST_ROWS = 3
 
 
 class SidePanel(QSplitter):
-    """A panel with nothing to show stays out of the way."""
+    """The step tree above, and tabs of lists below. A panel with nothing to show stays out of the way."""
 
-    def __init__(self, view: LogView, display: Display, theme: Theme) -> None:
+    def __init__(self, model: TabModel, view: LogView, theme: Theme) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self.hide()
         self.steps = StepPanel(theme)
         self.problems = ProblemPanel(theme)
+        self.lists = QTabWidget(documentMode=True, tabBarAutoHide=True)
         self._view = view
-        self._display = display
+        self._model = model
         self._is_wanted = True
-        self._snapshot: Snapshot | None = None
+        self._document: Snapshot | None = None
         self._folds: Folds | None = None
         self._groups: Groups = {}
         self._grouped_count = 0
@@ -46,12 +48,17 @@ class SidePanel(QSplitter):
         self._tracked: int | None = 0
         self._is_dragged = False
         self.addWidget(self.steps)
-        self.addWidget(self.problems)
+        self.addWidget(self.lists)
+        self.steps.step_chosen.connect(partial(jumps.to_step, model))
+        self.steps.step_toggled.connect(partial(jumps.toggle_fold, model))
+        self.problems.line_chosen.connect(model.go_to)
+        for panel in (self.steps, self.problems):
+            panel.items.entered.connect(view.setFocus)
         self.splitterMoved.connect(self._keep_sizes)
-        display.changed.connect(self._refresh)
-        display.changed.connect(self._track)
-        view.current_line_changed.connect(self._track)
-        view.current_line_changed.connect(self._track_problem)
+        model.changed.connect(self._refresh)
+        model.changed.connect(self._track)
+        model.moved.connect(self._track)
+        model.moved.connect(self._track_problem)
         view.top_line_changed.connect(self._track)
         self._rest.timeout.connect(self._regroup)
         self._ticker.timeout.connect(self._tick)
@@ -60,51 +67,59 @@ class SidePanel(QSplitter):
         self._is_wanted = is_wanted
         self._show_what_there_is()
 
-    def set_theme(self, theme: Theme) -> None:
-        self.steps.outline.set_theme(theme)
-        self.problems.outline.set_theme(theme)
+    def show_list(self, panel: QWidget, title: str, is_shown: bool = True) -> None:
+        """Give a panel a tab below the steps, change its title, or take the tab away."""
+        place = self.lists.indexOf(panel)
+        if not is_shown:
+            self.lists.removeTab(place)
+        elif place < 0:
+            self.lists.addTab(panel, title)
+        else:
+            self.lists.setTabText(place, title)
+        self._show_what_there_is()
 
-    def stop(self) -> None:
-        self._grouper.stop()
+    def set_theme(self, theme: Theme) -> None:
+        self.steps.items.set_theme(theme)
+        self.problems.items.set_theme(theme)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_height()
 
     def _refresh(self) -> None:
-        before, snapshot, folds = self._snapshot, self._display.snapshot, self._display.folds
-        if not snapshot or not folds or folds is self._folds:
+        before, document, folds = self._document, self._model.document, self._model.folds
+        if not document or not folds or folds is self._folds:
             return
-        self._snapshot, self._folds = snapshot, folds
-        self.steps.show_steps(snapshot, folds)
-        if snapshot is before:
+        self._document, self._folds = document, folds
+        self.steps.show_steps(document, folds)
+        if document is before:
             return
-        if before and before.lines.generation != snapshot.lines.generation:
+        if before and before.lines.generation != document.lines.generation:
             self._groups, self._grouped_count = {}, 0
             self._grouper.cancel()
             self._rest.stop()
-        if not before or before.lines.end != snapshot.lines.end:
+        if not before or before.lines.end != document.lines.end:
             self._grew_at = time.monotonic()
-        self.problems.show_problems(snapshot, self._groups)
-        self._show_what_there_is()
+        self.problems.show_problems(document, self._groups)
+        self.show_list(self.problems, "Problems", document.problems.count() > 0)
         self._regroup()
         self._tick()
 
     def _show_what_there_is(self) -> None:
-        snapshot = self._snapshot
-        has_steps, has_problems = bool(snapshot and snapshot.steps), bool(snapshot and snapshot.problems.count())
+        document = self._document
+        has_steps, has_lists = bool(document and document.steps), self.lists.count() > 0
         self.steps.setVisible(has_steps)
-        self.problems.setVisible(has_problems)
-        self.setVisible(self._is_wanted and (has_steps or has_problems))
-        if has_steps and has_problems:
+        self.lists.setVisible(has_lists)
+        self.setVisible(self._is_wanted and (has_steps or has_lists))
+        if has_steps and has_lists:
             self._share_height()
 
     def _share_height(self) -> None:
         """A list leaves to the other the room that it can never need. Folding changes nothing, so no row runs away."""
-        if self._snapshot and not self._is_dragged:
+        if self._document and not self._is_dragged:
             usual = round(self.height() * _STEPS_SHARE)
-            needed = self.steps.outline.height_for(len(self._snapshot.steps))
-            spare = self.height() - self.problems.outline.height_for(max(_FEWEST_ROWS, self._snapshot.problems.count()))
+            needed = self.steps.items.height_for(len(self._document.steps))
+            spare = self.height() - self.problems.items.height_for(max(_FEWEST_ROWS, self._document.problems.count()))
             steps = sorted((usual, needed, spare))[1]
             self.setSizes([steps, self.height() - steps])
 
@@ -112,17 +127,17 @@ class SidePanel(QSplitter):
         self._is_dragged = True
 
     def _track(self) -> None:
-        before, self._tracked = self._tracked, None if self._display.is_in_tail else self._view.line_in_sight
+        before, self._tracked = self._tracked, None if self._model.is_in_tail else self._view.line_in_sight
         if before != self._tracked:
             self.steps.track(self._tracked)
 
     def _track_problem(self) -> None:
         """Not while following, when the list would run from one new problem to the next."""
-        self.problems.track(None if self._view.is_following else self._display.current_line)
+        self.problems.track(None if self._view.is_following else self._model.current_line)
 
     def _tick(self) -> None:
-        snapshot = self._snapshot
-        is_running = bool(snapshot and snapshot.progress is None and snapshot.steps.with_status(Status.RUNNING))
+        document = self._document
+        is_running = bool(document and document.progress is None and document.steps.with_status(Status.RUNNING))
         seconds = int(time.monotonic() - self._grew_at) if is_running else 0
         self.steps.set_running_seconds(seconds)
         self._view.set_running_seconds(seconds)
@@ -133,24 +148,24 @@ class SidePanel(QSplitter):
 
     def _regroup(self) -> None:
         """Grouping reads the text of each problem, so it waits for the scan, and rests between runs."""
-        snapshot = self._snapshot
-        if not snapshot or snapshot.progress is not None or self._grouper.is_busy or self._rest.isActive():
+        document = self._document
+        if not document or document.progress is not None or self._grouper.is_busy or self._rest.isActive():
             return
-        if (count := snapshot.problems.count()) != self._grouped_count:
+        if (count := document.problems.count()) != self._grouped_count:
             self._grouped_count = count
-            self._grouper.run(_group(snapshot), self._take_groups)
+            self._grouper.run(_group(document), self._take_groups)
 
     def _take_groups(self, groups: Groups) -> None:
         self._groups = groups
         self._rest.start()
-        if self._snapshot:
-            self.problems.show_problems(self._snapshot, groups)
+        if self._document:
+            self.problems.show_problems(self._document, groups)
             self._track_problem()
 
 
-def _group(snapshot: Snapshot) -> Steps[Groups]:
+def _group(document: Snapshot) -> Job[Groups]:
     groups = {}
     for severity in Severity:
         yield 0.0
-        groups[severity] = group_repeats(snapshot.problems, severity, give_way)
+        groups[severity] = group_repeats(document.problems, severity)
     return groups

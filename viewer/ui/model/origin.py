@@ -9,10 +9,13 @@ from typing import Any
 from viewer.source import Source, SourceOptions, open_source, source_from_bytes
 from viewer.support.shared_files import STANDARD_INPUT
 from viewer.text.controls import defuse
+from viewer.ui.model.stored import value_of
 
 
 @dataclass(frozen=True)
 class Origin:
+    """A file, standard input or pasted text, with the options for reading it."""
+
     path: Path | None = None  # absolute; None for standard input and for pasted text
     pasted: bytes | None = field(default=None, repr=False)
     options: SourceOptions = field(default_factory=SourceOptions)
@@ -23,6 +26,19 @@ class Origin:
         # Not resolved: a symbolic link that is repointed must be followed to its new target.
         path = None if name == STANDARD_INPUT else Path(name).absolute()
         return cls(path, None, options or SourceOptions(), format)
+
+    @classmethod
+    def from_json(cls, stored: object) -> "Origin":
+        options = SourceOptions(
+            encoding=value_of(stored, "encoding", "") or None,
+            as_stored=value_of(stored, "as_stored", False),
+            allow_binary=value_of(stored, "allow_binary", False),
+            member=value_of(stored, "member", "") or None,
+        )
+        return cls(Path(value_of(stored, "path", "")), None, options, value_of(stored, "format", "") or None)
+
+    def to_json(self) -> dict[str, object]:
+        return {"path": str(self.path), "format": self.format, **self.options._asdict()}
 
     @property
     def name(self) -> str:

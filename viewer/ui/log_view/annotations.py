@@ -5,17 +5,18 @@ The step tree and the problems list ask `tally` and `is_survived` too, so that t
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from viewer.problems import Problems, Severity
 from viewer.steps import Status, Step, StepTree
-from viewer.ui.log_view.content import Content
+from viewer.ui.model.content import Content
 
 _KEPT_LINES = 2000
 _NEAR_LINES = 50  # lines this close together are asked about at once
 
 
-class Heading(NamedTuple):
+class StepHeading(NamedTuple):
     """The step that a line begins. Of several, the outermost folded one, or else the outermost."""
 
     number: int
@@ -28,7 +29,7 @@ class Heading(NamedTuple):
         return self.step.end_line > self.step.line
 
 
-class Trouble(NamedTuple):
+class LineProblem(NamedTuple):
     """A line's part in a problem."""
 
     severity: Severity
@@ -37,34 +38,36 @@ class Trouble(NamedTuple):
 
 
 class Tally(NamedTuple):
+    """The problems in a step."""
+
     counts: dict[Severity, int]  # errors first, and only the severities that occur
     is_survived: bool
 
 
-class Outline:
+class Annotations:
+    """The step headings, problems and seams of one `Content`, by line."""
+
     def __init__(self, content: Content) -> None:
         self.content = content
-        self._headings: dict[int, Heading | None] = {}
-        self._troubles: dict[int, Trouble | None] = {}
+        self.heading = lru_cache(_KEPT_LINES)(partial(_find_heading, content))
+        self._line_problems: dict[int, LineProblem | None] = {}
         self._tallies: dict[int, Tally] = {}
 
-    def heading(self, line: int) -> Heading | None:
-        if line not in self._headings:
-            if len(self._headings) > _KEPT_LINES:
-                self._headings.clear()
-            self._headings[line] = self._find_heading(line)
-        return self._headings[line]
+    @cached_property
+    def seam_rows(self) -> set[int]:
+        lines, rows = self.content.lines, self.content.rows
+        return {rows.row_of(lines.line_at(offset)) for offset in self.content.seams if offset < lines.end}
 
-    def troubles(self, lines: Sequence[int]) -> list[Trouble | None]:
+    def line_problems(self, lines: Sequence[int]) -> list[LineProblem | None]:
         """For lines in ascending order."""
-        if len(self._troubles) > _KEPT_LINES:
-            self._troubles.clear()
+        if len(self._line_problems) > _KEPT_LINES:
+            self._line_problems.clear()
         for line in lines:
-            if line not in self._troubles:
-                self._find_troubles([near for near in lines if line <= near < line + _NEAR_LINES])
-        return [self._troubles[line] for line in lines]
+            if line not in self._line_problems:
+                self._find_problems([near for near in lines if line <= near < line + _NEAR_LINES])
+        return [self._line_problems[line] for line in lines]
 
-    def tally(self, heading: Heading) -> Tally:
+    def tally(self, heading: StepHeading) -> Tally:
         problems, steps = self.content.problems, self.content.steps
         if problems is None or steps is None:
             return Tally({}, is_survived=False)
@@ -83,27 +86,28 @@ class Outline:
         stop = rows.line_at(row) if row < len(rows) else len(self.content.lines)
         return (first, stop - 1) if self.content.is_filtered and first < stop else None
 
-    def _find_heading(self, line: int) -> Heading | None:
-        steps = self.content.steps
-        if steps is None:
-            return None
-        # `starting_at` says the same, but NumPy's search gives up the GIL, and this runs for each row.
-        numbers = range(bisect_left(steps.lines, line), bisect_right(steps.lines, line))
-        if not numbers:
-            return None
-        folded = [] if self.content.is_filtered else [each for each in numbers if each in self.content.folded]
-        number = (folded or numbers)[0]
-        return Heading(number, steps[number], bool(folded), tuple(steps[each].title for each in numbers[:8]))
-
-    def _find_troubles(self, lines: list[int]) -> None:
-        self._troubles.update(dict.fromkeys(lines))
+    def _find_problems(self, lines: list[int]) -> None:
+        self._line_problems.update(dict.fromkeys(lines))
         if self.content.problems is None:
             return
         for stated, first, last, severity in self.content.problems.ranges(lines[0], lines[-1] + 1).tolist():
             if shown := [line for line in lines if first <= line <= last]:
                 has_passed = self.content.steps is not None and is_survived(self.content.steps, stated)
                 for line in shown:
-                    self._troubles[line] = Trouble(Severity(severity), line == stated, has_passed)
+                    self._line_problems[line] = LineProblem(Severity(severity), line == stated, has_passed)
+
+
+def _find_heading(content: Content, line: int) -> StepHeading | None:
+    steps = content.steps
+    if steps is None:
+        return None
+    # `starting_at` says the same, but NumPy's search gives up the GIL, and this runs for each row.
+    numbers = range(bisect_left(steps.lines, line), bisect_right(steps.lines, line))
+    if not numbers:
+        return None
+    folded = [] if content.is_filtered else [each for each in numbers if each in content.folded]
+    number = (folded or numbers)[0]
+    return StepHeading(number, steps[number], bool(folded), tuple(steps[each].title for each in numbers[:8]))
 
 
 def tally(problems: Problems, steps: StepTree, number: int) -> Tally:

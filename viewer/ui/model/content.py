@@ -12,6 +12,8 @@ from viewer.steps import StepTree
 
 
 class Content(NamedTuple):
+    """The lines on show, with all that is painted on them."""
+
     lines: Lines
     rows: Rows  # may not reach past `lines`
     steps: StepTree | None = None

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from viewer.engine_options import source_options
@@ -10,18 +10,19 @@ from viewer.options import Options
 from viewer.source import list_members
 from viewer.support.folders import resource_folder
 from viewer.ui.dialogs import prompts
-from viewer.ui.filter_state import FilterState
-from viewer.ui.origin import Origin
+from viewer.ui.model import jumps
+from viewer.ui.model.filter_state import FilterState
+from viewer.ui.model.origin import Origin
+from viewer.ui.model.stored import items_of, value_of
+from viewer.ui.model.tab_model import TabModel
 from viewer.ui.storage.store import Store
-from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
 
 
-class Opening(QObject):
-    told = Signal(str)
+class Opener:
+    """Opens tabs for the command line, the Open dialog, a drop, the clipboard and the stored session."""
 
     def __init__(self, tabs: Tabs, store: Store) -> None:
-        super().__init__(tabs)
         self._tabs = tabs
         self._store = store
 
@@ -30,20 +31,30 @@ class Opening(QObject):
             self._open(Origin.named(target.path, source_options(options), options.format), options, target.line)
         self._tabs.setCurrentIndex(0)
 
+    def restore_tabs(self) -> None:
+        session, entries = self._store.session(), {}
+        for entry in items_of(session, "tabs", dict):
+            if (origin := Origin.from_json(entry)).is_stored_file:
+                entries[origin] = entry
+            else:
+                self._store.notify(f"{origin.path} was open last time, and is gone")
+        for model in self._tabs.restore(list(entries), value_of(session, "current_tab", 0)):
+            model.restore(entries[model.origin])
+
     def open_paths(self, paths: list[str]) -> None:
         for path in paths:
             self._open(Origin(Path(path).absolute()), Options())
 
     def ask(self) -> None:
-        tab = self._tabs.current
-        prompts.ask_open_paths(self._tabs, tab.origin.path.parent if tab and tab.origin.path else None, self.open_paths)
+        path = tab.model.origin.path if (tab := self._tabs.current) else None
+        prompts.ask_open_paths(self._tabs, path.parent if path else None, self.open_paths)
 
     def open_demo(self) -> None:
         self._tabs.open(Origin(resource_folder() / "demo" / "failed-build.log"))
 
     def paste(self) -> None:
         if not self.open_data(QGuiApplication.clipboard().mimeData()):
-            self.told.emit("The clipboard holds no text")
+            self._tabs.told.emit("The clipboard holds no text")
 
     def open_data(self, data: QMimeData | None) -> bool:
         """Files that were dropped or copied, or else text. A web address is never fetched."""
@@ -79,10 +90,10 @@ def can_open(data: QMimeData) -> bool:
     return bool(local_paths(data) or data.text())
 
 
-def _set_up(tab: LogTab, options: Options, line: int | None) -> None:
+def _set_up(model: TabModel, options: Options, line: int | None) -> None:
     if options.has_filter:
-        tab.filter_panel.set_state(FilterState.from_options(options))
+        model.set_filter(FilterState.from_options(options))
     if line is not None:
-        tab.jumps.to_line(line)
+        model.go_to(line)
     elif options.follow:
-        tab.set_following(True)
+        jumps.follow(model)

@@ -4,56 +4,52 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer.query import CompiledPattern, Filter, Pattern, compile_pattern
+from viewer.query import CompiledPattern, Pattern, compile_pattern
 from viewer.ui.background.task import TaskRunner
 from viewer.ui.background.worker import describe_error
 from viewer.ui.log_view import LogView
+from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.find_bar import FindBar
-from viewer.ui.tab.display import Display
-from viewer.ui.tab.jumps import Jumps
-from viewer.ui.tab.live_search import LiveSearch
-from viewer.ui.tab.next_match import Start, Stop, next_match
+from viewer.ui.tab.next_match import FindStart, FindStop, next_match
 
 _LONGEST_SELECTION = 500
 
 
-class _Wish(NamedTuple):
-    """A step that is waiting for the search to get far enough."""
+class _PendingFind(NamedTuple):
+    """A move to the next match that is waiting for the search to get far enough."""
 
-    start: Start
+    start: FindStart
     is_typed: bool
 
 
-class Finding(QObject):
-    told = Signal(str)
-    pattern_changed = Signal()
+class Finder(QObject):
+    """The find bar's work: it sets the model's pattern, and jumps to a match once the search has got that far."""
+
     used = Signal(str)
 
-    def __init__(self, bar: FindBar, view: LogView, display: Display, jumps: Jumps, parent: QObject) -> None:
+    def __init__(self, model: TabModel, bar: FindBar, view: LogView, parent: QObject) -> None:
         super().__init__(parent)
         self.pattern: CompiledPattern | None = None
         self._bar = bar
         self._view = view
-        self._display = display
-        self._jumps = jumps
-        self._search = LiveSearch(self)
+        self._model = model
+        self._search = model.find
         self._locator = TaskRunner(self)
-        self._wish: _Wish | None = None
-        self._stop: Stop | None = None  # the match last gone to
+        self._pending: _PendingFind | None = None
+        self._stop: FindStop | None = None  # the match last gone to
         self._typing_from: int | None = None
         self._is_in_history = False
         bar.input.edited.connect(self._read_pattern)
         bar.stepped.connect(lambda backwards: self.step(backwards=backwards))
         bar.close_requested.connect(self.close)
-        display.changed.connect(self._follow_log)
-        view.current_line_changed.connect(self._show_count)
+        model.changed.connect(self._take_matches)
+        model.moved.connect(self._show_count)
         view.user_moved.connect(self._forget_place)
-        self._search.changed.connect(self._take_matches)
-        self._locator.failed.connect(lambda error: bar.fault.show_text(describe_error(error)))
+        self._locator.failed.connect(self._give_up)
 
     @property
     def is_busy(self) -> bool:
-        return self._wish is not None or self._locator.is_busy
+        return self._pending is not None or self._locator.is_busy
 
     def open(self) -> None:
         """A short selection is filled in."""
@@ -71,7 +67,7 @@ class Finding(QObject):
         self._set_pattern(None)
 
     def find_selection(self) -> None:
-        if text := self.selected_text() or self._view.word_at_cursor():
+        if text := self.selected_word():
             self._bar.show()
             self._look_for(text)
             self.step()
@@ -86,16 +82,16 @@ class Finding(QObject):
         if not self._is_in_history:  # the history is a file, and F3 may be held down
             self._is_in_history = True
             self.used.emit(self.pattern.pattern.text)
-        line, selection = self._display.current_line or 0, self._view.selection
+        line, selection = self._model.current_line or 0, self._view.selection
         column = self._stop.columns[0] if self._stop and self._stop.line == line else None
         if selection and selection.start[0] == line:
             column = selection.start[1]
         self._typing_from = None
-        self._wish = _Wish(Start(line, column, backwards), is_typed=False)
-        self._try_wish()
+        self._pending = _PendingFind(FindStart(line, column, backwards), is_typed=False)
+        self._try_pending()
 
     def selected_text(self) -> str:
-        selection, content = self._view.selection, self._display.content
+        selection, content = self._view.selection, self._model.content
         if (
             not selection
             or not content
@@ -106,9 +102,8 @@ class Finding(QObject):
         (line, start), (_, stop) = selection
         return "".join(content.lines.pieces(line, start, stop)) if stop - start <= _LONGEST_SELECTION else ""
 
-    def stop(self) -> None:
-        self._search.stop()
-        self._locator.stop()
+    def selected_word(self) -> str:
+        return self.selected_text() or self._view.word_at_cursor()
 
     def _look_for(self, text: str) -> None:
         self._bar.input.edited.disconnect(self._read_pattern)
@@ -124,63 +119,61 @@ class Finding(QObject):
         self._set_pattern(compile_pattern(pattern) if pattern else None)
         if pattern and moves:
             if self._typing_from is None:
-                self._typing_from = self._display.current_line or 0
-            self._wish = _Wish(Start(self._typing_from, None, backwards=False), is_typed=True)
+                self._typing_from = self._model.current_line or 0
+            self._pending = _PendingFind(FindStart(self._typing_from, None, backwards=False), is_typed=True)
+            self._try_pending()
 
     def _set_pattern(self, pattern: CompiledPattern | None) -> None:
-        self.pattern, self._wish, self._stop = pattern, None, None
+        self.pattern, self._pending, self._stop = pattern, None, None
         self._is_in_history = False
         self._locator.cancel()
-        self._follow_log()
-        self._take_matches()
-        self.pattern_changed.emit()
-
-    def _follow_log(self) -> None:
-        if snapshot := self._display.snapshot:
-            self._search.update(Filter(include=(self.pattern.pattern,)) if self.pattern else Filter(), snapshot)
+        self._model.set_find(pattern.pattern if pattern else None)
 
     def _take_matches(self) -> None:
         if self._search.fault:
             self._bar.fault.show_text(self._search.fault)
-            self._wish = None
-        self._display.set_find_matches(self._search.matches)
-        self._try_wish()
+            self._pending = None
+        self._try_pending()
         self._show_count()
 
-    def _try_wish(self) -> None:
-        wish, matches, content = self._wish, self._search.current_matches, self._display.content
-        snapshot = self._display.snapshot
-        if not wish or matches is None or not content or not snapshot or not self.pattern:
+    def _try_pending(self) -> None:
+        pending, matches, content = self._pending, self._search.current_matches, self._model.content
+        document = self._model.document
+        if not pending or matches is None or not content or not document or not self.pattern:
             return
         is_complete = self._search.is_complete
-        if not is_complete and matches.searched_lines <= wish.start.line:
+        if not is_complete and matches.searched_lines <= pending.start.line:
             return
         shown = content.rows if content.is_filtered else None
-        steps = next_match(self.pattern, snapshot.lines, matches, shown, wish.start, may_wrap=is_complete)
+        steps = next_match(self.pattern, document.lines, matches, shown, pending.start, may_wrap=is_complete)
         if not self._locator.is_busy:
-            self._locator.run(steps, lambda stop: self._arrive(wish, stop, is_complete))
+            self._locator.run(steps, lambda stop: self._arrive(pending, stop, is_complete))
 
-    def _arrive(self, wish: _Wish, stop: Stop | None, was_complete: bool) -> None:
-        if wish is self._wish and (stop or was_complete):
-            self._wish = None
+    def _arrive(self, pending: _PendingFind, stop: FindStop | None, was_complete: bool) -> None:
+        if pending is self._pending and (stop or was_complete):
+            self._pending = None
         if stop:
             self._stop = stop
-            if wish.is_typed:
-                self._jumps.peek_at(stop.line, stop.columns, origin=wish.start.line)
+            if pending.is_typed:
+                self._model.peek_at(stop.line, stop.columns, origin=pending.start.line)
             else:
-                self._jumps.to_line(stop.line, stop.columns)
+                self._model.go_to(stop.line, stop.columns)
             if stop.has_wrapped:
-                self.told.emit(f"Search wrapped to the {'end' if wish.start.backwards else 'start'}")
+                self._model.told.emit(f"Search wrapped to the {'end' if pending.start.backwards else 'start'}")
         elif was_complete and (matches := self._search.matches):
-            self.told.emit(f"The filter hides all {matches.match_count:,} matching lines")
-        if wish is not self._wish or self._search.is_complete:
-            self._try_wish()
+            self._model.told.emit(f"The filter hides all {matches.match_count:,} matching lines")
+        if pending is not self._pending or self._search.is_complete:
+            self._try_pending()
+
+    def _give_up(self, error: Exception) -> None:
+        self._pending = None
+        self._model.told.emit(describe_error(error))
 
     def _forget_place(self) -> None:
-        self._wish = self._stop = self._typing_from = None
+        self._pending = self._stop = self._typing_from = None
 
     def _show_count(self) -> None:
-        matches, line = self._search.current_matches, self._display.current_line
+        matches, line = self._search.current_matches, self._model.current_line
         if matches is None:
             self._bar.count.show_text("Searching…" if self.pattern and not self._search.fault else "")
             return

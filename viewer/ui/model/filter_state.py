@@ -1,6 +1,6 @@
 """A filter as the panel shows it and as it is stored: unlike the engine's, it keeps the terms that are switched off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from viewer.engine_options import make_filter
@@ -8,23 +8,37 @@ from viewer.options import Options
 from viewer.problems import Severity
 from viewer.query import Filter, Pattern
 from viewer.steps import StepTree
-from viewer.ui.storage.json_file import items_of, value_of
+from viewer.ui.model.stored import items_of, value_of
 
 
 class Term(NamedTuple):
+    """A pattern that shows or hides lines."""
+
     pattern: Pattern
     excludes: bool = False
     is_on: bool = True
 
 
 class StepChoice(NamedTuple):
+    """The step that a filter keeps."""
+
     title: str
     line: int | None = None  # picks the one step that starts there; without it, all whose title holds `title`
 
 
+class ConditionChip(NamedTuple):
+    """A condition as the filter panel names it."""
+
+    text: str
+    cleared: dict[str, Any]  # the fields of the filter without it
+
+
 @dataclass(frozen=True)
 class FilterState:
+    """All that the user has asked of a tab's filter."""
+
     terms: tuple[Term, ...] = ()
+    typed: Term | None = None  # the term still in the box; it is stored as one of `terms`
     match_all: bool = False
     level: Severity | None = None
     step: StepChoice | None = None
@@ -46,10 +60,24 @@ class FilterState:
             context=wanted.context,
         )
 
+    @property
+    def all_terms(self) -> tuple[Term, ...]:
+        return (*self.terms, self.typed) if self.typed else self.terms
+
+    def with_term(self, term: Term) -> "FilterState":
+        return replace(self, terms=(*(each for each in self.terms if each.pattern != term.pattern), term))
+
+    def chips(self) -> list[ConditionChip]:
+        """The conditions, other than terms, that one click removes."""
+        chips = []
+        if self.since or self.until:
+            chips.append(ConditionChip(f"{self.since or 'start'} to {self.until or 'end'}", {"since": "", "until": ""}))
+        return chips
+
     def to_filter(self, steps: StepTree, marks: frozenset[int]) -> Filter:
         return Filter(
-            include=tuple(term.pattern for term in self.terms if term.is_on and not term.excludes),
-            exclude=tuple(term.pattern for term in self.terms if term.is_on and term.excludes),
+            include=tuple(term.pattern for term in self.all_terms if term.is_on and not term.excludes),
+            exclude=tuple(term.pattern for term in self.all_terms if term.is_on and term.excludes),
             match_all=self.match_all,
             level=self.level,
             ranges=None if self.step is None else steps.ranges(_chosen_steps(self.step, steps)),
@@ -75,7 +103,7 @@ class FilterState:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "terms": [_term_json(term) for term in self.terms],
+            "terms": [_term_json(term) for term in self.all_terms],
             "match_all": self.match_all,
             "level": self.level.name.lower() if self.level else None,
             "step": self.step.title if self.step else None,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressDialog
 
@@ -13,7 +13,7 @@ from viewer.ui.background.task import TaskRunner, finish, in_one_step
 from viewer.ui.background.worker import describe_error
 from viewer.ui.dialogs import prompts
 from viewer.ui.log_view import LogView
-from viewer.ui.tab.display import Display
+from viewer.ui.model.tab_model import TabModel
 from viewer.ui.tab.excerpt import CLIPBOARD_BYTES, Excerpt, gather, save
 
 _INSTANT_BYTES = 2 << 20
@@ -21,13 +21,13 @@ _PROGRESS_STEPS = 1000
 _PROGRESS_DELAY_MILLISECONDS = 400
 
 
-class Exporting(QObject):
-    told = Signal(str)
+class Exporter(QObject):
+    """Puts excerpts on the clipboard or in a file, off the UI thread where they are large."""
 
-    def __init__(self, view: LogView, display: Display, is_open: Callable[[Path], bool], parent: QObject) -> None:
+    def __init__(self, model: TabModel, view: LogView, is_open: Callable[[Path], bool], parent: QObject) -> None:
         super().__init__(parent)
         self._view = view
-        self._display = display
+        self._model = model
         self._is_open = is_open
         self._copier = TaskRunner(self)
         self._saver = TaskRunner(self)
@@ -37,7 +37,7 @@ class Exporting(QObject):
         self._saver.progressed.connect(self._show_progress)
 
     def selection(self) -> Excerpt | None:
-        """Or the current line. Folded lines are part of it, and lines that the filter hides are not."""
+        """The selection, or the current line. Folded lines are part of it, and lines that the filter hides are not."""
         whole, selection, line = self.view(), self._view.selection, self._view.current_line
         if whole is None:
             return None
@@ -50,7 +50,7 @@ class Exporting(QObject):
         )
 
     def view(self) -> Excerpt | None:
-        content = self._display.content
+        content = self._model.content
         if not content or not content.lines:
             return None
         return Excerpt(
@@ -61,12 +61,12 @@ class Exporting(QObject):
         )
 
     def step(self, number: int | None) -> Excerpt | None:
-        snapshot = self._display.snapshot
-        if not snapshot or number is None or number >= len(snapshot.steps):
-            self.told.emit("The current line is in no step")
+        document = self._model.document
+        if not document or number is None or number >= len(document.steps):
+            self._model.told.emit("The current line is in no step")
             return None
-        step = snapshot.steps[number]
-        return Excerpt(snapshot.lines, AllRows(len(snapshot.lines)), step.line, step.end_line)
+        step = document.steps[number]
+        return Excerpt(document.lines, AllRows(len(document.lines)), step.line, step.end_line)
 
     def copy(self, excerpt: Excerpt | None, *, numbered: bool = False, without_stamps: bool = False) -> None:
         if excerpt is None:
@@ -79,15 +79,16 @@ class Exporting(QObject):
         self._copier.cancel()
         self._copied(wanted, finish(steps))
 
-    def copy_report(self, name: str) -> None:
-        if snapshot := self._display.snapshot:
+    def copy_report(self) -> None:
+        name = self._model.origin.name
+        if document := self._model.document:
             self._copier.run(
-                in_one_step(lambda: snapshot.report(name)), lambda text: self.copy_text(text, "the report")
+                in_one_step(lambda: document.report(name)), lambda text: self.copy_text(text, "the report")
             )
 
     def copy_text(self, text: str, what: str) -> None:
         QGuiApplication.clipboard().setText(text)
-        self.told.emit(f"Copied {what}")
+        self._model.told.emit(f"Copied {what}")
 
     def ask_to_save(self, excerpt: Excerpt | None) -> None:
         if excerpt:
@@ -103,10 +104,6 @@ class Exporting(QObject):
             self._progress.setMinimumDuration(_PROGRESS_DELAY_MILLISECONDS)
             self._progress.canceled.connect(self._cancel_save)
             self._saver.run(save(excerpt, path), lambda _: self._end_save(f"Saved {path}"))
-
-    def stop(self) -> None:
-        self._copier.stop()
-        self._saver.stop()
 
     def _copied(self, excerpt: Excerpt, text: str | None) -> None:
         if text is None:
@@ -131,7 +128,7 @@ class Exporting(QObject):
             self._progress.reset()
             self._progress.deleteLater()
             self._progress = None
-        self.told.emit(message)
+        self._model.told.emit(message)
 
     def _fail(self, error: Exception) -> None:
         if not self._saver.is_busy:

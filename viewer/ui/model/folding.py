@@ -14,7 +14,7 @@ _DOMINANT_SHARE = 0.9
 
 
 class Folds:
-    """The folded steps. Immutable."""
+    """The folded steps at one moment."""
 
     def __init__(self, steps: StepTree, is_folded: NDArray[np.bool_], line_count: int) -> None:
         self._steps = steps
@@ -43,6 +43,8 @@ class Folds:
 
 
 class Folding:
+    """What the user has opened and closed, from which the `Folds` of each moment are made."""
+
     def __init__(self) -> None:
         self._choices: dict[int, bool] = {}  # whether the user wants a step folded
         self._peeked: list[int] = []
@@ -53,7 +55,7 @@ class Folding:
         self._peeked = []
 
     def peek(self, steps: Iterable[int]) -> None:
-        """Unfold steps until the next peek, so that typing in the find bar leaves no trail of open ones."""
+        """Unfold steps until the next peek, so that finding and following leave no trail of open ones."""
         self._peeked = list(steps)
 
     def choose_for_all(self, is_folded: bool | None) -> None:

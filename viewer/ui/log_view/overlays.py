@@ -1,0 +1,206 @@
+"""What is painted over the text: a step's summary, a match that lies beyond the right edge, and the path bar."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
+
+from viewer.problems import Severity
+from viewer.steps import Status, Step
+from viewer.text.controls import defuse
+from viewer.text.units import count_of, format_duration
+from viewer.ui.icons import icon_pixmap
+from viewer.ui.log_view.annotations import StepHeading
+from viewer.ui.log_view.piece import Piece
+from viewer.ui.log_view.screen import Placed, Screen
+
+_FADE_STEPS = 6
+_FADE_STEP_WIDTH = 4
+_WIDEST_TIME = "00m 00s"
+_WIDEST_SIZE = "00,000 lines"
+_MOST_COLUMNS = 32
+_LEAST_COLUMNS = 12
+_WIDTH_SHARE = 0.4
+_LEAD_SHARE = 0.25  # of the excerpt, which comes before the match
+_ELLIPSIS_COLUMNS = 2
+_MOST_CRUMBS = 5
+_TIME_ROOM = "000h 00m  "
+
+
+class Canvas:
+    def __init__(self, painter: QPainter, screen: Screen) -> None:
+        self.painter = painter
+        self.screen = screen
+        self.theme = screen.look.theme
+        self.metrics = screen.look.metrics
+        self._pixel_ratio = painter.device().devicePixelRatioF()
+
+    def icon(self, name: str, x: int, row_y: int, opacity: float = 1.0) -> None:
+        size = self.metrics.icon_size
+        self.painter.setOpacity(opacity)
+        pixmap = icon_pixmap(name, self.theme, size, self._pixel_ratio)
+        self.painter.drawPixmap(x, row_y + (self.metrics.row_height - size + 1) // 2, pixmap)
+        self.painter.setOpacity(1.0)
+
+    def cover(self, left: int, row_y: int, colour: QColor) -> None:
+        """Paint over a row from `left` on, so that the text fades out just before it."""
+        height = self.metrics.row_height
+        self.painter.fillRect(left, row_y, self.screen.width - left, height, colour)
+        for step in range(1, _FADE_STEPS):
+            self.painter.setOpacity(1 - step / _FADE_STEPS)
+            self.painter.fillRect(left - step * _FADE_STEP_WIDTH, row_y, _FADE_STEP_WIDTH, height, colour)
+        self.painter.setOpacity(1.0)
+
+    def label(self, text: str, x: int, row_y: int, colour: QColor) -> None:
+        self.painter.setFont(self.metrics.label_font)
+        self.painter.setPen(colour)
+        self.painter.drawText(x, row_y + self.metrics.baseline, text)
+
+
+def frames_sign_left(screen: Screen) -> int:
+    return screen.width - screen.look.metrics.icon_size - 2 * screen.look.metrics.padding
+
+
+def duration_label(screen: Screen, seconds: float | None, status: Status) -> str:
+    if seconds is None:
+        return ""
+    return format_duration(seconds + screen.look.running_seconds if status is Status.RUNNING else seconds)
+
+
+def paint_summary(canvas: Canvas, each: Placed, background: QColor) -> None:
+    screen, metrics = canvas.screen, canvas.metrics
+    if not each.is_first:
+        return
+    if heading := screen.annotations.heading(each.line):
+        labels = _labels(canvas, heading)
+        left = screen.width - metrics.padding - sum(width + 2 * metrics.padding for _, _, width in labels)
+        if each.x + each.piece.width > left:
+            if not heading.is_folded:
+                return  # the text matters more, and the path bar and the tree tell the time too
+            canvas.cover(left, each.y, background)
+        right = screen.width
+        for text, colour, width in labels:
+            right -= 2 * metrics.padding
+            canvas.label(text, right - metrics.label_width(text), each.y, colour)
+            right -= width
+    else:
+        left = frames_sign_left(screen)
+        if each.x + each.piece.width > left:
+            canvas.cover(left, each.y, background)
+        canvas.icon("frames", left + metrics.padding, each.y)
+
+
+def _labels(canvas: Canvas, heading: StepHeading) -> list[tuple[str, QColor, int]]:
+    """From the right, each with the width that lines it up with those of other steps."""
+    theme, step, width_of = canvas.theme, heading.step, canvas.metrics.label_width
+    labels = []
+    if time := duration_label(canvas.screen, step.seconds, step.status):
+        labels.append((time, theme.dimmed, max(width_of(time), width_of(_WIDEST_TIME))))
+    if heading.is_folded:
+        size = count_of(step.end_line - step.line, "line")
+        labels.append((size, theme.dimmed, max(width_of(size), width_of(_WIDEST_SIZE))))
+        tally = canvas.screen.annotations.tally(heading)
+        for severity, count in reversed(tally.counts.items()):
+            text, colour = (
+                count_of(count, severity.name.lower()),
+                theme.error if severity is Severity.ERROR else theme.warning,
+            )
+            labels.append((text, theme.dimmed if tally.is_survived else colour, width_of(text)))
+    return labels
+
+
+class FarMatch(NamedTuple):
+    columns: tuple[int, int]
+    excerpt: Piece
+    left: int  # in the viewport
+
+
+def far_match(screen: Screen, each: Placed) -> FarMatch | None:
+    """The first match in or past a row's slice, unless it can be read where it stands or has been scrolled past."""
+    look, piece = screen.look, each.piece
+    if look.is_wrapped or not look.search.has_patterns:
+        return None
+    right = frames_sign_left(screen) if piece.display_line.has_frames else screen.width
+    room = min(_MOST_COLUMNS, int(screen.text_width * _WIDTH_SHARE / look.metrics.char_width))
+    if room < _LEAST_COLUMNS or (piece.is_line_end and each.x + piece.width <= right):
+        return None
+    heading = screen.annotations.heading(each.line)
+    if heading and heading.is_folded:
+        return None
+    match = min(piece.matches) if piece.matches else screen.typesetter.first_match(each.line)
+    if match is None or min(match[1], match[0] + room // 2) <= piece.column_at(right - each.x, 0, is_between=False):
+        return None
+    start = max(1, match[0] - int(room * _LEAD_SHARE))
+    left = right - round((room + _ELLIPSIS_COLUMNS) * look.metrics.char_width)
+    return FarMatch(match, screen.typesetter.excerpt(each.line, start, start + room), left)
+
+
+def paint_far_match(canvas: Canvas, each: Placed, background: QColor) -> None:
+    if (found := far_match(canvas.screen, each)) is None:
+        return
+    painter, metrics = canvas.painter, canvas.metrics
+    canvas.cover(found.left, each.y, background)
+    canvas.label("…", found.left, each.y, canvas.theme.dimmed)
+    painter.setPen(canvas.theme.text)
+    found.excerpt.draw(painter, found.left + _ELLIPSIS_COLUMNS * metrics.char_width, each.y)
+
+
+class Crumb(NamedTuple):
+    step: Step
+    text: str
+    left: int
+    right: int
+
+
+def crumbs(screen: Screen) -> list[Crumb]:
+    """Empty where no bar is shown."""
+    under = screen.placed_near(screen.bar_height) if screen.bar_height else None
+    if under is None:
+        return []
+    first = screen.placed()[0]
+    if (
+        not screen.top
+        and first.y >= 0
+        and first.piece.display_line.titles
+        and not screen.annotations.path(first.line)[1:]
+    ):
+        return []  # an outermost step begins at the very top, and speaks for itself
+    path = [step for step in screen.annotations.path(under.line) if screen.top or step.line < under.line]
+    return _spread(screen, path if len(path) <= _MOST_CRUMBS else [path[0], *path[1 - _MOST_CRUMBS :]])
+
+
+def paint_path_bar(canvas: Canvas) -> None:
+    screen, theme, metrics = canvas.screen, canvas.theme, canvas.metrics
+    found = crumbs(screen)
+    if not found and not screen.top:
+        return
+    canvas.painter.fillRect(0, 0, screen.width, screen.bar_height, theme.window)
+    canvas.painter.fillRect(0, screen.bar_height - 1, screen.width, 1, theme.border)
+    if not found:
+        return
+    innermost = found[-1].step
+    if innermost.status is not Status.UNKNOWN:
+        canvas.icon(innermost.status.value, metrics.padding, 0)
+    for crumb in found:
+        is_last = crumb is found[-1]
+        canvas.label(crumb.text, crumb.left, 0, theme.text if is_last else theme.dimmed)
+        if not is_last:
+            canvas.icon("right", crumb.right + metrics.padding // 2, 0)
+    time = duration_label(screen, innermost.seconds, innermost.status)
+    canvas.label(time, screen.width - 2 * metrics.padding - metrics.label_width(time), 0, theme.dimmed)
+
+
+def _spread(screen: Screen, path: list[Step]) -> list[Crumb]:
+    """Short titles stay whole, and the long ones share what room is left."""
+    metrics = screen.look.metrics
+    left, between = screen.numbers_left + metrics.padding, metrics.icon_size + metrics.padding
+    titles = [defuse(step.title[:300]).replace("\t", " ") for step in path]
+    room = screen.width - left - metrics.label_width(_TIME_ROOM) - between * len(path)
+    widths = sorted(map(metrics.label_width, titles))
+    widest = max(((room - sum(widths[:whole])) // (len(widths) - whole) for whole in range(len(widths))), default=0)
+    found = []
+    for step, title in zip(path, titles, strict=True):
+        text = metrics.label_metrics.elidedText(title, Qt.TextElideMode.ElideRight, widest)
+        found.append(Crumb(step, text, left, left + metrics.label_width(text)))
+        left = found[-1].right + between
+    return found

@@ -1,0 +1,115 @@
+"""How far a filter, or a find, has got in a log."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from viewer.index import Lines
+from viewer.log import Snapshot
+from viewer.query import Filter, Matches
+from viewer.source import SourceError
+from viewer.text.controls import defuse
+from viewer.text.timestamps import find_stamp
+
+_NEARLY_ALL = 0.99
+_SAMPLE_LINES = 200  # at each end; this runs on the UI thread
+
+
+class SearchResult(NamedTuple):
+    """What a search has found so far."""
+
+    filter: Filter
+    generation: int  # of the lines that were searched
+    matches: Matches | None
+    fault: str = ""  # why there are none
+
+
+class SearchState:
+    """A search as the tab knows it. The last good result stays until the next, and so through a faulty pattern."""
+
+    def __init__(self) -> None:
+        self.wanted = Filter()
+        self.request: tuple[Filter, Snapshot] | None = None  # for the thread: a new tuple whenever there is work
+        self.matches: Matches | None = None
+        self.fault = ""
+        self._answered: Filter | None = None
+        self._document: Snapshot | None = None
+
+    @property
+    def is_on(self) -> bool:
+        return not self.wanted.is_empty
+
+    @property
+    def current_matches(self) -> Matches | None:
+        """None while `matches` are still those of an earlier filter."""
+        return self.matches if self._answered == self.wanted else None
+
+    @property
+    def is_complete(self) -> bool:
+        matches, document = self.current_matches, self._document
+        if matches is None or document is None:
+            return False
+        return document.progress is None and matches.progress is None
+
+    @property
+    def share(self) -> float:
+        """How much of the log has been searched, counting what has yet to be read. Short of 1 until it is complete."""
+        matches, document = self.current_matches, self._document
+        if matches is None or document is None:
+            return 0.0
+        read = 1.0 if document.progress is None else document.progress
+        return (
+            1.0 if self.is_complete else min(_NEARLY_ALL, read * matches.searched_lines / max(1, len(document.lines)))
+        )
+
+    def ask(self, wanted: Filter, document: Snapshot) -> None:
+        if wanted == self.wanted and document is self._document:
+            return
+        has_restarted = self._document and self._document.lines.generation != document.lines.generation
+        if wanted.is_empty or has_restarted:
+            self.matches = self._answered = None
+        if wanted != self.wanted or has_restarted:
+            self.fault = ""
+        self.wanted, self._document = wanted, document
+        self.request = None if wanted.is_empty else (wanted, document)
+
+    def take(self, result: SearchResult) -> bool:
+        """Keep a result, unless it answers an earlier question. Returns whether it was kept."""
+        if result.filter != self.wanted or not self._document or result.generation != self._document.lines.generation:
+            return False
+        self.fault, self._answered = result.fault, None if result.fault else result.filter
+        self.matches = self.matches if result.fault else result.matches
+        return True
+
+
+def placeholder(document: Snapshot, search: SearchState) -> str:
+    """What the view says while it has no line to show."""
+    if not document.lines:
+        return "Waiting for input…" if document.is_growing else "The log is empty."
+    if search.fault:
+        return "The filter could not be applied."
+    if not search.is_complete:
+        return f"Filtering… {search.share:.0%}"
+    with suppress(SourceError):
+        if search.wanted.since or search.wanted.until:
+            return f"No line matches the filter.\n{_times_of(document.lines)}"
+    return "No line matches the filter."
+
+
+def _times_of(lines: Lines) -> str:
+    numbers = range(len(lines))
+    first, last = _first_time(lines, numbers[:_SAMPLE_LINES]), _first_time(lines, numbers[::-1][:_SAMPLE_LINES])
+    if first and last:
+        return f"The log runs from {first} to {last}."
+    if first or last:
+        return f"The log {'starts' if first else 'ends'} at {first or last}."
+    where = "this log has none" if len(lines) <= 2 * _SAMPLE_LINES else "there are none near the start or the end"
+    return f"A range of time needs timestamps, and {where}."
+
+
+def _first_time(lines: Lines, numbers: Iterable[int]) -> str:
+    """As the log wrote it."""
+    for text in map(lines.text, numbers):
+        if stamp := find_stamp(text):
+            return defuse(text[stamp.start : stamp.end].strip("[] \t"))
+    return ""

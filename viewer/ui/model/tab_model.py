@@ -1,0 +1,289 @@
+"""The state of one tab, and the lines that it puts on show."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple, ParamSpec
+
+from viewer.diagnosis import Diagnosis
+from viewer.index import Lines
+from viewer.log import Snapshot
+from viewer.query import AllRows, Filter, Pattern, RevealedRows, Rows
+from viewer.source import SourceError
+from viewer.ui.model.content import Content
+from viewer.ui.model.filter_state import FilterState
+from viewer.ui.model.folding import Folding, Folds
+from viewer.ui.model.marks import Marks
+from viewer.ui.model.origin import Origin
+from viewer.ui.model.search import SearchState, placeholder
+from viewer.ui.model.stored import value_of
+
+_GAP_LINES_AT_ONCE = 100
+_REMEMBERED_JUMPS = 200
+_FRESH_LINES = 500  # of those that came at once, the last few screens are kept out of folds
+_Arguments = ParamSpec("_Arguments")
+
+
+class Event(Generic[_Arguments]):
+    """A signal without Qt. A listener that finds the file cut short is passed over: the reader will start again."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[_Arguments, object]] = []
+
+    def connect(self, listener: Callable[_Arguments, object]) -> None:
+        self._listeners.append(listener)
+
+    def emit(self, *values: _Arguments.args, **named: _Arguments.kwargs) -> None:
+        for listener in self._listeners:
+            with suppress(SourceError):
+                listener(*values, **named)
+
+
+class LogUpdate(NamedTuple):
+    """What the reader has found so far."""
+
+    document: Snapshot
+    diagnosis: Diagnosis | None = None  # None until the end has been reached; it may lag a little behind a growing log
+    tail: Lines | None = None  # the last lines, unnumbered, while they are wanted and the index is far from them
+    is_streaming: bool = False
+
+
+class PendingJump(NamedTuple):
+    """A jump that the view has yet to make."""
+
+    line: int
+    columns: tuple[int, int] | None = None
+
+
+class TabModel:
+    """One tab's log, filter, folds, marks, position and history. Each change works out `content` anew."""
+
+    def __init__(self, origin: Origin, marks: Marks) -> None:
+        self.changed: Event[[]] = Event()
+        self.moved: Event[[]] = Event()  # the current line
+        self.told: Event[[str]] = Event()  # a message for the status bar
+        self.origin = origin
+        self.update: LogUpdate | None = None
+        self.content: Content | None = None
+        self.folds: Folds | None = None
+        self.marks: frozenset[int] = frozenset()
+        self.filter_state = FilterState()
+        self.shows_whole_log = False  # in spite of the filter
+        self.filter = SearchState()
+        self.find = SearchState()
+        self.find_pattern: Pattern | None = None
+        self.line = 0  # among the lines of `content`
+        self.pending_jump: PendingJump | None = None
+        self.is_following = False
+        self.is_in_tail = False
+        self.has_moved = False  # the user has taken over, so nothing may move the view unasked
+        self.cause_number = 0
+        self._marks = marks
+        self._folding = Folding()
+        self._revealed: list[tuple[int, int]] = []  # lines shown in spite of the filter
+        self._line_to_unfold: int | None = None  # as soon as it has been read
+        self._behind: list[int] = []
+        self._ahead: list[int] = []
+
+    @property
+    def document(self) -> Snapshot | None:
+        return self.update.document if self.update else None
+
+    @property
+    def current_line(self) -> int | None:
+        """None before the first update, and in a tail that has no line numbers yet."""
+        content = self.content
+        return min(self.line, len(content.lines) - 1) if content and content.is_numbered and content.lines else None
+
+    @property
+    def current_step(self) -> int | None:
+        document, line = self.document, self.current_line
+        return document.steps.step_at(line) if document and line is not None else None
+
+    @property
+    def here(self) -> int:
+        """The line that a jump starts from. A tail lies past all that has been read."""
+        line, document = self.current_line, self.document
+        return line if line is not None else len(document.lines) if document else 0
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.filter.is_on and not self.shows_whole_log
+
+    def to_json(self) -> dict[str, object]:
+        """The tab as the session stores it."""
+        place = {"line": 1 if self.is_in_tail else self.line + 1, "following": self.is_following}
+        return {**self.origin.to_json(), **place, "filter": self.filter_state.to_json()}
+
+    def restore(self, stored: object) -> None:
+        self.set_filter(FilterState.from_json(value_of(stored, "filter", {})))
+        if value_of(stored, "following", False):
+            self.has_moved = True
+            self.set_following(True)
+        elif (line := value_of(stored, "line", 0)) > 1:
+            self.go_to(line - 1)
+
+    def take_update(self, update: LogUpdate) -> None:
+        before, self.update = self.update, update
+        if before and before.document.lines.generation != update.document.lines.generation:
+            self._revealed = []
+            self._folding.choose_for_all(None)
+            self._line_to_unfold = None if self.is_following else self.line
+        elif before and before.is_streaming and not update.is_streaming:
+            self._folding.peek(())
+            self.told.emit("The input has ended")
+        elif before and before.document.progress is None and self.is_following:
+            self._unfold_new_lines(before.document.lines, update.document)
+        if before and before.document.progress is None and not self.is_following and not self.is_in_tail:
+            self._keep_open(before.document, update.document)
+        self._refold()
+
+    def set_filter(self, state: FilterState, *, shows_whole_log: bool = False) -> None:
+        was_filtered = self.is_filtered
+        if state != self.filter_state:
+            self.filter_state, self._revealed = state, []
+        self.shows_whole_log = shows_whole_log
+        self.refresh()
+        if was_filtered and not self.is_filtered and self.current_line is not None:
+            self._reveal(self.current_line)
+
+    def change_filter(self, **fields: Any) -> None:
+        self.set_filter(replace(self.filter_state, **fields))
+
+    def set_find(self, pattern: Pattern | None) -> None:
+        self.find_pattern = pattern
+        self.refresh()
+
+    def reveal_gap(self, first: int, last: int) -> None:
+        """Show lines that the filter hides. A long gap opens from both ends, a part at a time."""
+        half = _GAP_LINES_AT_ONCE // 2
+        self._revealed += [(first, min(last, first + half - 1)), (max(first, last - half + 1), last)]
+        self.refresh()
+
+    def set_folded(self, step: int | None, is_folded: bool) -> None:
+        """Fold or unfold one step, or for None all. A current line that is folded away yields to its heading."""
+        self.has_moved = True
+        if step is None:
+            self._folding.choose_for_all(is_folded)
+        else:
+            self._folding.choose([step], is_folded)
+        self._refold()
+        content, line = self.content, self.current_line
+        if content and line is not None and not content.is_filtered and not content.rows.shows(line):
+            self._jump(content.rows.line_at(content.row_near(line)))
+            self.changed.emit()
+
+    def toggle_mark(self, line: int) -> None:
+        if self.document and not self.is_in_tail and line < len(self.document.lines):
+            with suppress(SourceError):
+                self._marks.toggle(self.document.lines, line)
+            self.refresh()
+
+    def clear_marks(self) -> None:
+        self._marks.clear()
+        self.refresh()
+
+    def set_following(self, is_following: bool) -> None:
+        self.is_following = is_following
+        self.refresh()
+
+    def note_position(self, line: int, is_following: bool) -> None:
+        """Take in where the view now is."""
+        has_moved, self.line = line != self.line, line
+        if is_following != self.is_following:
+            self.set_following(is_following)
+        if has_moved:
+            self.moved.emit()
+
+    def go_to(self, line: int, columns: tuple[int, int] | None = None, *, is_remembered: bool = True) -> None:
+        """Jump to a line, and undo whatever hides it. One that has not been read yet is gone to once it is."""
+        if self.document and not self.document.is_growing:
+            line = min(line, max(0, len(self.document.lines) - 1))
+        if is_remembered and self.current_line not in (None, line):
+            self._behind, self._ahead = [*self._behind[-_REMEMBERED_JUMPS:], self.here], []
+        self.has_moved, self.is_following = True, False
+        self._jump(line, columns)
+        self._reveal(line)
+        self.moved.emit()
+
+    def peek_at(self, line: int, columns: tuple[int, int], origin: int) -> None:
+        """Make one of a run of tries that count as a single jump from `origin`, and leave no steps open."""
+        if origin != line and self._behind[-1:] != [origin]:
+            self._behind.append(origin)
+        self.has_moved, self.is_following, self.is_in_tail = True, False, False
+        self._jump(line, columns)
+        self._folding.peek(self._hiding_steps(line))
+        self._refold()
+        self.moved.emit()
+
+    def go_back(self, *, forwards: bool = False) -> None:
+        source, destination = (self._ahead, self._behind) if forwards else (self._behind, self._ahead)
+        if source:
+            destination.append(self.here)
+            self.go_to(source.pop(), is_remembered=False)
+
+    def refresh(self) -> None:
+        """Work out `content`, and say so. Call it after giving `filter` or `find` a result."""
+        if self.update and self.folds:
+            document, tail = self.update.document, self.update.tail
+            with suppress(SourceError):
+                self.marks = self._marks.shown(document.lines)
+            self.filter.ask(self.filter_state.to_filter(document.steps, self.marks), document)
+            self.find.ask(Filter(include=(self.find_pattern,)) if self.find_pattern else Filter(), document)
+            self.is_in_tail = bool(tail) and not self.is_filtered and (self.is_following or self.is_in_tail)
+            if tail and self.is_in_tail:
+                content = Content(tail, AllRows(len(tail)), is_numbered=False)
+            else:
+                content = self._content_of(document, self.folds)
+            self.content = content._replace(
+                seams=frozenset(notice.offset for notice in document.notices if notice.offset),
+                placeholder="" if content.rows else placeholder(document, self.filter),
+            )
+        self.changed.emit()
+
+    def _jump(self, line: int, columns: tuple[int, int] | None = None) -> None:
+        self.line, self.pending_jump = line, PendingJump(line, columns)
+
+    def _reveal(self, line: int) -> None:
+        self._line_to_unfold, self.is_in_tail = line, False
+        with suppress(SourceError):
+            if self.is_filtered and self.content and not self.content.rows.shows(line):
+                self._revealed.append((line, line))
+        self._refold()
+
+    def _keep_open(self, before: Snapshot, document: Snapshot) -> None:
+        """A step that ends must not fold under its reader."""
+        if self.folds and before.lines.generation == document.lines.generation:
+            self._folding.choose((step for step in before.steps.path(self.line) if step not in self.folds), False)
+
+    def _unfold_new_lines(self, before: Lines, document: Snapshot) -> None:
+        if document.lines.end > before.end:
+            count = len(document.lines)
+            first = max(min(len(before), count - 1), count - _FRESH_LINES)
+            self._folding.peek((document.steps.end_lines >= first).nonzero()[0].tolist())
+
+    def _hiding_steps(self, line: int) -> list[int]:
+        """A folded step still shows its first line."""
+        document = self.document
+        return [step for step in document.steps.path(line) if document.steps.lines[step] < line] if document else []
+
+    def _refold(self) -> None:
+        if document := self.document:
+            line = self._line_to_unfold
+            if line is not None and (line < len(document.lines) or document.progress is None):
+                self._folding.choose(self._hiding_steps(line), False)
+                self._line_to_unfold = None
+            self.folds = self._folding.folds(document.steps, len(document.lines))
+        self.refresh()
+
+    def _content_of(self, document: Snapshot, folds: Folds) -> Content:
+        lines, shown = document.lines, self.content
+        content = Content(lines, folds.rows, document.steps, document.problems, self.find.matches, folds, self.marks)
+        was_unfiltered = shown and not shown.is_filtered and shown.lines.generation == lines.generation
+        if not self.is_filtered or (self.filter.matches is None and was_unfiltered):
+            return content  # until a filter's first result comes, what is on screen stays there
+        rows: Rows = self.filter.matches or AllRows(0)
+        if revealed := [(first, min(last, len(lines) - 1)) for first, last in self._revealed if first < len(lines)]:
+            with suppress(SourceError):
+                rows = RevealedRows(rows, revealed)
+        return content._replace(rows=rows, is_filtered=True)
