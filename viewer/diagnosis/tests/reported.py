@@ -1,0 +1,89 @@
+"""What is known of a log's tests, as plain values."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from viewer.text.units import count_of
+
+_REPORTED_GROUPS = 10
+_REPORTED_NAMES = 3
+
+
+class FailedTest(NamedTuple):
+    """A test that failed, at least once."""
+
+    name: str  # as its runner takes it back
+    line: int  # where its traceback starts or, with none, where it is first named
+    message: str  # its assertion, on one line; empty where the log has none
+    runner: str
+    title: str  # what its runner calls it in print, which says more than a name like `cart.spec.js:3`
+    scope: str = ""  # the file, package or project that tells it from others of its name
+
+
+class Totals(NamedTuple):
+    """The counts that runners state. A test that passed on retry has passed."""
+
+    failed: int
+    passed: int
+    skipped: int
+
+
+class ReportedTests(NamedTuple):
+    """The tests of a log or a run."""
+
+    failed: tuple[FailedTest, ...] = ()  # each once, in the order of their lines
+    flaky: tuple[FailedTest, ...] = ()
+    totals: Totals | None = None  # None where none are stated, or they leave out tests that failed
+    limits_met: tuple[str, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        """Such as `2 failed, 60 passed, 1 flaky`; empty where there are no tests."""
+        counts = (self.totals._asdict() if self.totals else {"failed": len(self.failed)}) | {"flaky": len(self.flaky)}
+        return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+
+    def groups(self) -> list[tuple[FailedTest, ...]]:
+        """The failed tests that share a message, the largest group first. One with no message stands alone."""
+        by_message: dict[str | FailedTest, list[FailedTest]] = {}
+        for test in self.failed:
+            by_message.setdefault(test.message or test, []).append(test)
+        return sorted(map(tuple, by_message.values()), key=len, reverse=True)
+
+    def paragraphs(self, code: Callable[[str], str]) -> Iterator[str]:
+        """Markdown for a report. All log text goes through `code`, which makes a code span of it."""
+        if self.headline:
+            yield f"Tests: {self.headline}"
+        if groups := self.groups():
+            items = [
+                f"- line {group[0].line + 1}: {_titles(group, code)}"
+                + (f": {code(group[0].message)}" if group[0].message else "")
+                for group in groups[:_REPORTED_GROUPS]
+            ]
+            if rest := sum(map(len, groups[_REPORTED_GROUPS:])):
+                items.append(f"- and {count_of(rest, 'more test')}")
+            yield "\n".join(items)
+        if self.flaky:
+            yield f"Passed on retry: {_titles(self.flaky, code)}"
+
+
+def join_tests(parts: Iterable[tuple[int, ReportedTests]]) -> ReportedTests:
+    """The tests of several logs, each given with the line at which it starts. A test is listed for each log."""
+    parts = list(parts)
+    stated = [part.totals for _, part in parts if part.totals or part.failed or part.limits_met]
+    return ReportedTests(
+        tuple(test._replace(line=first + test.line) for first, part in parts for test in part.failed),
+        tuple(test._replace(line=first + test.line) for first, part in parts for test in part.flaky),
+        sum_totals(stated),
+        tuple(dict.fromkeys(limit for _, part in parts for limit in part.limits_met)),
+    )
+
+
+def sum_totals(parts: Sequence[Totals | None]) -> Totals | None:
+    """None if there are no parts, or one is unknown."""
+    known = [part for part in parts if part]
+    return Totals(*map(sum, zip(*known, strict=True))) if known and len(known) == len(parts) else None
+
+
+def _titles(tests: Sequence[FailedTest], code: Callable[[str], str]) -> str:
+    shown = ", ".join(code(test.title) for test in tests[:_REPORTED_NAMES])
+    return shown + (f" and {len(tests) - _REPORTED_NAMES:,} more" if len(tests) > _REPORTED_NAMES else "")

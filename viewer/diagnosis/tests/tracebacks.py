@@ -1,0 +1,79 @@
+"""Read the lines around a failed test's heading, for its assertion."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from viewer.formats.runners import Tracebacks
+from viewer.index import Lines
+from viewer.text.patterns import compiled
+from viewer.text.prefixes import body
+from viewer.text.units import shortened
+
+_PAGE_LINES = 32
+_CACHED_PAGES = 128
+_LONGEST_LINE = 1000
+_LONGEST_TRACEBACK = 1000  # lines
+_LONGEST_MESSAGE = 300
+
+
+class Bodies:
+    """The bodies of a log's lines, read a few at a time, with a count of how many were asked for."""
+
+    def __init__(self, lines: Lines) -> None:
+        @lru_cache(_CACHED_PAGES)
+        def page(number: int) -> list[str]:
+            texts = lines.texts(number * _PAGE_LINES, (number + 1) * _PAGE_LINES)
+            return [body(text[:_LONGEST_LINE]).rstrip() for text in texts]
+
+        self._page = page
+        self._count = len(lines)
+        self.reads = 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, line: int) -> str:
+        self.reads += 1
+        return self._page(line // _PAGE_LINES)[line % _PAGE_LINES]
+
+    def joined(self, start: int, stop: int) -> str:
+        return "\n".join(self[line] for line in range(start, min(stop, self._count)))
+
+
+class Traceback(NamedTuple):
+    """A failure's details."""
+
+    line: int
+    message: str
+    fields: dict[str, str]
+
+
+def read_traceback(bodies: Bodies, shape: Tracebacks, heading: range, name: str) -> Traceback:
+    """The details below the heading or, where those hold no message, above it."""
+    below = _read(bodies, shape, heading.start, heading.stop)
+    if shape.above and not below.message:
+        above = compiled(shape.above)
+        for line in reversed(range(max(0, heading.start - _LONGEST_TRACEBACK), heading.start)):
+            if (match := above.match(bodies[line])) and match["name"] == name:
+                return _read(bodies, shape, line, line + 1)
+    return below
+
+
+def one_line(parts: Iterable[str | None]) -> str:
+    return shortened(" ".join(" ".join(filter(None, parts)).split()), _LONGEST_MESSAGE)
+
+
+def _read(bodies: Bodies, shape: Tracebacks, heading_line: int, start: int) -> Traceback:
+    until = compiled(shape.until)
+    own: list[str] = []
+    for line in range(start, min(start + _LONGEST_TRACEBACK, len(bodies))):
+        text = bodies[line]
+        if not until.match(text):
+            own.append(text)
+        elif own or not shape.shared or not compiled(shape.shared).match(text):
+            break
+    text = "\n".join(own)
+    stated = next(filter(None, (compiled(f"(?m){pattern}").search(text) for pattern in shape.messages)), None)
+    fields = compiled(f"(?m){shape.fields}").search(text)
+    return Traceback(heading_line, one_line(stated.groups()) if stated else "", fields.groupdict("") if fields else {})
