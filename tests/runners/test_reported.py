@@ -57,6 +57,11 @@ def test_a_cut_off_run_lists_what_failed_so_far_and_voids_earlier_totals():
     assert (reported.totals, reported.headline) == (None, "4 failed, 1 flaky")
 
 
+def test_totals_that_an_annotation_repeats_count_once():
+    text = OUTPUTS["playwright"]
+    assert reported_in(text + "##[notice]" + text[text.index("  1 failed") :]) == reported_in(text)
+
+
 def test_totals_need_no_final_line_end():
     assert reported_in("=== 3 passed in 1.00s ===").totals == (0, 3, 0)
 

@@ -19,7 +19,7 @@ class Says(StrEnum):
     RETRIED = "retried"  # an attempt failed, and another follows
     FLAKY = "flaky"  # a test passed on retry
     TOTALS = "totals"
-    NOTHING = "nothing"  # it only opens a section or closes a run
+    NOTHING = "nothing"  # though it may open a section or close a run
 
 
 class RunnerLine(NamedTuple):

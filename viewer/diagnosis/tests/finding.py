@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from viewer.diagnosis.tests.reported import FailedTest, ReportedTests, sum_totals
 from viewer.diagnosis.tests.tally import Tally
-from viewer.diagnosis.tests.tracebacks import Bodies, one_line, read_traceback
+from viewer.diagnosis.tests.tracebacks import Bodies, TracebackReader, one_line
 from viewer.formats.runners import Runner, RunnerLine, Says, load_runners, trigger_words
 from viewer.index import Lines
 from viewer.text.patterns import compiled
@@ -43,6 +43,7 @@ class _RunnerReader:
         self._finished_count = lines.finished_count
         runners = load_runners()
         self._tallies = {name: Tally(runner) for name, runner in runners.items()}
+        self._tracebacks = {name: TracebackReader(self._bodies, runner.tracebacks) for name, runner in runners.items()}
         self._by_trigger: dict[str, list[tuple[Runner, RunnerLine]]] = {}
         for runner in runners.values():
             for shape in runner.lines:
@@ -127,7 +128,7 @@ class _RunnerReader:
     def _note(self, runner: Runner, shape: RunnerLine, fields: dict[str, str], heading: range) -> None:
         line, message = heading.start, one_line([fields.get("message")])
         if shape.says is Says.TRACEBACK:
-            line, stated, more = read_traceback(self._bodies, runner.tracebacks, heading, fields.get("name", ""))
+            line, stated, more = self._tracebacks[runner.name].read(heading, fields.get("name", ""))
             message, fields = stated or message, more | fields
         printed = _filled(shape.names, fields)
         name = compiled(runner.joint).sub(" ", printed) if runner.joint else printed

@@ -49,31 +49,43 @@ class Traceback(NamedTuple):
     fields: dict[str, str]
 
 
-def read_traceback(bodies: Bodies, shape: Tracebacks, heading: range, name: str) -> Traceback:
-    """The details below the heading or, where those hold no message, above it."""
-    below = _read(bodies, shape, heading.start, heading.stop)
-    if shape.above and not below.message:
-        above = compiled(shape.above)
-        for line in reversed(range(max(0, heading.start - _LONGEST_TRACEBACK), heading.start)):
-            if (match := above.match(bodies[line])) and match["name"] == name:
-                return _read(bodies, shape, line, line + 1)
-    return below
+class TracebackReader:
+    """Reads one runner's tracebacks, in the order of their headings."""
+
+    def __init__(self, bodies: Bodies, shape: Tracebacks) -> None:
+        self._bodies = bodies
+        self._shape = shape
+        self._starts: dict[str, int] = {}  # by test, of those that precede their heading
+        self._searched_to = 0
+
+    def read(self, heading: range, name: str) -> Traceback:
+        """The details below the heading or, where those hold no message, above it."""
+        below = self._read_from(heading.start, heading.stop)
+        if below.message or not self._shape.above:
+            return below
+        for line in range(max(self._searched_to, heading.start - _LONGEST_TRACEBACK), heading.start):
+            if match := compiled(self._shape.above).match(self._bodies[line]):
+                self._starts[match["name"]] = line
+        self._searched_to = heading.start
+        start = self._starts.pop(name, None)
+        return below if start is None else self._read_from(start, start + 1)
+
+    def _read_from(self, heading_line: int, start: int) -> Traceback:
+        shape, until = self._shape, compiled(self._shape.until)
+        own: list[str] = []
+        for line in range(start, min(start + _LONGEST_TRACEBACK, len(self._bodies))):
+            text = self._bodies[line]
+            if not until.match(text):
+                own.append(text)
+            elif own or not shape.shared or not compiled(shape.shared).match(text):
+                break
+        text = "\n".join(own)
+        stated = next(filter(None, (compiled(f"(?m){pattern}").search(text) for pattern in shape.messages)), None)
+        fields = compiled(f"(?m){shape.fields}").search(text)
+        message = one_line(stated.groups()) if stated else ""
+        return Traceback(heading_line, message, fields.groupdict("") if fields else {})
 
 
 def one_line(parts: Iterable[str | None]) -> str:
+    """A message made of the parts that are there."""
     return shortened(" ".join(" ".join(filter(None, parts)).split()), _LONGEST_MESSAGE)
-
-
-def _read(bodies: Bodies, shape: Tracebacks, heading_line: int, start: int) -> Traceback:
-    until = compiled(shape.until)
-    own: list[str] = []
-    for line in range(start, min(start + _LONGEST_TRACEBACK, len(bodies))):
-        text = bodies[line]
-        if not until.match(text):
-            own.append(text)
-        elif own or not shape.shared or not compiled(shape.shared).match(text):
-            break
-    text = "\n".join(own)
-    stated = next(filter(None, (compiled(f"(?m){pattern}").search(text) for pattern in shape.messages)), None)
-    fields = compiled(f"(?m){shape.fields}").search(text)
-    return Traceback(heading_line, one_line(stated.groups()) if stated else "", fields.groupdict("") if fields else {})
