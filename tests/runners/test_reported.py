@@ -73,6 +73,14 @@ def test_past_the_limit_the_first_are_listed_with_a_notice(monkeypatch):
     assert reported.limits_met == ("Only the first 2 failed tests are listed.",)
 
 
+def test_past_the_limit_tracebacks_are_skipped_and_the_totals_still_found(monkeypatch):
+    monkeypatch.setattr(finding, "MOST_TESTS", 2)
+    monkeypatch.setattr(finding, "MOST_READS", 100)
+    details = "".join(f"___ t{number} ___\nE   no\n" for number in range(500))
+    reported = reported_in(f"=== FAILURES ===\n{details}" + pytest_run(*(f"a.py::t{number}" for number in range(500))))
+    assert (names(reported.failed), reported.totals) == (["a.py::t0", "a.py::t1"], (500, 0, 0))
+
+
 def test_output_too_long_to_read_has_no_totals(monkeypatch):
     monkeypatch.setattr(finding, "MOST_CANDIDATES", 2)
     reported = reported_in("=== 3 passed in 1.00s ===\n" * 3)

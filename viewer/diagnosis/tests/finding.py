@@ -50,6 +50,7 @@ class _RunnerReader:
                 for trigger in shape.triggers:
                     self._by_trigger.setdefault(trigger_words(trigger), []).append((runner, shape))
         self._section: _Section | None = None
+        self._noted: dict[Says, set[str]] = {says: set() for says in Says}
 
     def read(self, candidates: Sequence[int]) -> ReportedTests:
         limits = []
@@ -64,8 +65,8 @@ class _RunnerReader:
         failed = sorted((test for tally in tallies for test in tally.failed), key=attrgetter("line"))
         flaky = sorted((test for tally in tallies for test in tally.flaky), key=attrgetter("line"))
         stated = [tally.totals for tally in tallies if tally.totals or tally.failed]
-        if len(failed) > MOST_TESTS:
-            limits.append(f"Only the first {MOST_TESTS:,} failed tests are listed.")
+        if max(map(len, (failed, *self._noted.values()))) > MOST_TESTS:
+            limits.append(f"Only the first {min(len(failed), MOST_TESTS):,} failed tests are listed.")
         elif stated and not is_whole:
             limits.append("The tests' output is too long to be read to its end, so later tests are not listed.")
         totals = sum_totals(stated) if is_whole else None
@@ -117,6 +118,9 @@ class _RunnerReader:
                 self._section = section if section.tests_left > 0 else None
         if shape.says is Says.TOTALS:
             tally.count(match[0])
+        elif len(self._noted[shape.says]) > MOST_TESTS:  # no more would be listed, so go on to the totals
+            self._section = None
+            return
         elif shape.says is not Says.NOTHING:
             self._note(runner, shape, fields, range(line, line + 1 + match[0].count("\n")))
         if shape.closes:
@@ -134,7 +138,9 @@ class _RunnerReader:
         name = compiled(runner.joint).sub(" ", printed) if runner.joint else printed
         title = one_line([fields["title"]]) if "title" in fields else printed
         test = FailedTest(name, line, message, runner.name, title, fields.get("scope", ""))
-        self._tallies[runner.name].note(shape.says, fields.get("key") or f"{test.scope} {name} {title}", test)
+        key = fields.get("key") or f"{test.scope} {name} {title}"
+        self._noted[shape.says].add(f"{key} {name}")
+        self._tallies[runner.name].note(shape.says, key, test)
 
 
 def _filled(templates: Sequence[str], fields: dict[str, str]) -> str:
