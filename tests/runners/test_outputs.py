@@ -54,6 +54,14 @@ EXPECTED = {
     "ctest-verbose": ((1, 1, 0), 1, [], "unit", "***Failed", "Failed"),
     "googletest": ((2, 2, 1), 2, [], "Cart.Total", "[ RUN", "Expected equality of these values: 1 + 2 Which is: 3 4"),
     "dotnet": ((2, 3, 1), 2, [], "Shop.CartTests.Tax(rate: 2)", "Failed", "System.InvalidOperationException : no rate"),
+    "dotnet-platform": (
+        (1, 2, 1),
+        1,
+        [],
+        "Shop.CartTests.Total",
+        "failed",
+        "Assert.Equal() Failure: Values differ Expected: 4 Actual: 3",
+    ),
     "rspec": ((3, 2, 1), 3, [], "./spec/cart_spec.rb[1:5]", "3) Cart holds", "expected: < 2 got: 2"),
     "phpunit": ((4, 3, 1), 4, [], r"Shop\CartTest::testTotal", "1) ", "Failed asserting that 3 is identical to 4."),
 }
