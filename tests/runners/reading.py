@@ -7,11 +7,11 @@ from viewer.diagnosis.tests import find_tests
 from viewer.formats.runners import runner_triggers
 from viewer.index import Limits
 from viewer.text.escapes import strip_escapes
-from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, literal
+from viewer.text.matcher import MOST_EXPRESSIONS, Matcher
 
 # What the runners printed for small projects of our own, less paths and library frames. Only dotnet's are typed.
 OUTPUTS = {path.stem: path.read_text("utf-8") for path in sorted((Path(__file__).parent / "outputs").glob("*.log"))}
-_MATCHER = Matcher([literal(trigger.encode()) for trigger in runner_triggers()])
+_MATCHER = Matcher([trigger.expression for trigger in runner_triggers()])
 
 
 def candidates_in(raw):
@@ -25,7 +25,7 @@ def candidates_in(raw):
 
 def reported_in(text):
     raw = text.encode()
-    return find_tests(scan_in_pieces(raw, (), (), Limits()), candidates_in(raw))
+    return find_tests(scan_in_pieces(raw, (), Limits()), candidates_in(raw))
 
 
 def names(tests):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from viewer.support.datafile import Table, load_shipped
 from viewer.support.folders import resource_folder
+from viewer.text.matcher import Trigger
 
 _DIGIT = "{digit}"
 
@@ -79,10 +80,11 @@ def load_runners() -> dict[str, Runner]:
     return {runner.name: runner for runner in map(_runner, load_shipped(runner_files()))}
 
 
-def runner_triggers() -> tuple[str, ...]:
+def runner_triggers() -> tuple[Trigger, ...]:
     """Literals, one of which is in every line from which tests are read."""
     shapes = (shape for runner in load_runners().values() for shape in runner.lines)
-    return tuple(dict.fromkeys(each for shape in shapes for trigger in shape.triggers for each in _spellings(trigger)))
+    texts = dict.fromkeys(each for shape in shapes for trigger in shape.triggers for each in _spellings(trigger))
+    return tuple(map(Trigger, texts))
 
 
 def trigger_words(trigger: str) -> str:
