@@ -15,12 +15,18 @@ from viewer.source.base import (
 )
 from viewer.source.encoding import ENCODINGS
 from viewer.source.opening import list_members, open_source, source_from_bytes
+from viewer.source.rotated_sets import has_older_parts, older_parts
+from viewer.source.runs.members import Member, MemberSet, MembersUpdate
+from viewer.source.runs.opening import find_members, open_input
 
 __all__ = [
     "ENCODINGS",
     "BinaryFileError",
     "Bytes",
     "FilePlace",
+    "Member",
+    "MemberSet",
+    "MembersUpdate",
     "Notice",
     "Readable",
     "Source",
@@ -29,7 +35,11 @@ __all__ = [
     "SourceInfo",
     "SourceOptions",
     "Update",
+    "find_members",
+    "has_older_parts",
     "list_members",
+    "older_parts",
+    "open_input",
     "open_source",
     "source_from_bytes",
 ]

@@ -13,7 +13,10 @@ class SourceError(SteplogError):
 
 
 class SourceChangedError(SourceError):
-    """Bytes that were there are gone, as when the file is truncated. The next `poll` reports `restarted`."""
+    """Bytes that were there are gone, as when the file is truncated.
+
+    The next `poll` reports `restarted`, unless it finds the same bytes in a copy.
+    """
 
 
 class BinaryFileError(SourceError):
@@ -24,7 +27,8 @@ class SourceOptions(NamedTuple):
     encoding: str | None = None  # None detects it
     as_stored: bool = False  # leave a flattened log as one line
     allow_binary: bool = False
-    member: str | None = None  # which log of a zip archive
+    member: str | None = None  # which log of an archive or a folder
+    rotated: bool = False  # begin with the file's older parts; it counts only at opening
 
 
 class Notice(NamedTuple):

@@ -32,14 +32,20 @@ class TextFormat(NamedTuple):
     line_starts: bytes | None = None  # for a flattened log, the pattern that finds its lines
 
 
-def detect_text_format(name: str, head: bytes, options: SourceOptions) -> TextFormat:
+def detect_encoding(name: str, head: bytes, options: SourceOptions) -> str:
     if not options.allow_binary and (packing := unreadable_packing(head)):
         raise BinaryFileError(f"{name}: this is packed as {packing}, which steplog cannot read; unpack it first")
     if options.encoding is None and is_binary(head):
         if options.allow_binary:
-            return TextFormat()
+            return UTF_8
         raise BinaryFileError(f"{name}: this looks like a binary file, not a log")
-    encoding = choose_encoding(head, options.encoding)
+    return choose_encoding(head, options.encoding)
+
+
+def detect_text_format(name: str, head: bytes, options: SourceOptions) -> TextFormat:
+    encoding = detect_encoding(name, head, options)
+    if options.encoding is None and is_binary(head):
+        return TextFormat()
     text = head if encoding == UTF_8 else codecs.getincrementaldecoder(encoding)("replace").decode(head).encode()
     if b"\n" not in text and _has_cr_line_ends(text[:SAMPLE_SIZE]):
         return TextFormat(encoding, has_cr_line_ends=True)

@@ -1,5 +1,6 @@
 """The `Source` itself: the text of an input, followed through appends, rewrites and rotations."""
 
+import contextlib
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -9,15 +10,16 @@ from typing import TYPE_CHECKING
 from viewer.source.base import FilePlace, Notice, SourceChangedError, SourceError, SourceInfo, SourceOptions, Update
 from viewer.source.encoding import canonical_encoding
 from viewer.source.joined import JoinedText
-from viewer.source.rotation import NameTracker
+from viewer.source.rotation import NameTracker, find_copy
 from viewer.source.spool import SpoolFile
-from viewer.source.stored import Stored
+from viewer.source.stored import Stored, StoredFile
 from viewer.source.stored_text import StoredText
 
 if TYPE_CHECKING:
     from viewer.source.watching import Watcher
 
 _ROTATED = "The file was replaced, as by a rotation: a new one starts here"
+_COPIED = "The file was copied and emptied, as by a rotation: it starts anew here"
 
 
 def checked_options(name: str, options: SourceOptions) -> SourceOptions:
@@ -68,14 +70,17 @@ class FollowedSource:
         tracker: NameTracker | None = None,
         spool_file: SpoolFile | None = None,
     ) -> None:
-        self._name = name
+        self.name = name
+        self.closing = contextlib.ExitStack()  # for what its files are read from
         self._options = options
         self._alarm = alarm or Alarm()
         self._tracker = tracker
         self._spool_file = spool_file
+        if len(files) > 1 and not spool_file:  # one descriptor for all of them
+            self._spool_file = self.closing.enter_context(contextlib.closing(SpoolFile()))
         self._watcher: Watcher | None = None
         self._requested_options: deque[SourceOptions] = deque()  # filled by any thread, emptied by `poll`
-        self._poll_lock = threading.Lock()  # lets `close` wait for the poll in progress
+        self._poll_lock = threading.RLock()  # lets `close` wait for the poll in progress
         self._is_closed = False
 
         self._parts = [self._new_part(file, seam, is_first=not index) for index, (file, seam) in enumerate(files)]
@@ -84,6 +89,10 @@ class FollowedSource:
         # Gathered for the next update. They outlive a poll that fails, so that neither is ever lost.
         self._restart = Update()
         self._notices: list[Notice] = []
+
+    @property
+    def options(self) -> SourceOptions:
+        return self._options
 
     @property
     def size(self) -> int:
@@ -111,6 +120,16 @@ class FollowedSource:
 
     def poll(self) -> Update:
         with self._poll_lock:
+            progress = self.read_ahead()
+            update = self._restart._replace(
+                pending=progress.pending, streaming=progress.streaming, notices=tuple(self.take_notices())
+            )
+            self._restart = Update()
+            return update
+
+    def read_ahead(self) -> Update:
+        """Do the work of a `poll`, but keep its restart and notices for the next. Only before anyone reads."""
+        with self._poll_lock:
             if self._is_closed:
                 return Update()
             while self._requested_options:
@@ -118,17 +137,20 @@ class FollowedSource:
                 self._start_over(0)
             self._look_at_name()
             try:
-                progress = self._advance()
+                return self._advance()
             except SourceChangedError:
-                progress = Update(pending=0.0)  # the next poll starts over
-            update = self._restart._replace(
-                pending=progress.pending, streaming=progress.streaming, notices=tuple(self._notices)
-            )
-            self._restart, self._notices = Update(), []
-            return update
+                return Update(pending=0.0)  # the next poll starts over
+
+    def tell(self, notices: Sequence[Notice]) -> None:
+        """Add to the notices of the next `poll`."""
+        self._notices += notices
+
+    def take_notices(self) -> list[Notice]:
+        notices, self._notices = self._notices, []
+        return notices
 
     def reconfigure(self, options: SourceOptions) -> None:
-        self._requested_options.append(checked_options(self._name, options))
+        self._requested_options.append(checked_options(self.name, options))
         self._alarm()
 
     def watch(self, wake: Callable[[], None]) -> None:
@@ -148,11 +170,12 @@ class FollowedSource:
             for part in self._parts:
                 part.text.close()
                 part.file.close()
+            self.closing.close()
 
     def _new_part(self, file: Stored, seam: str | None, is_first: bool = False) -> _Part:
         # A log that was text so far is not given up for what its next file begins with.
         options = self._options if is_first else self._options._replace(allow_binary=True)
-        return _Part(file, StoredText(self._name, file, options, self._spool_file), seam)
+        return _Part(file, StoredText(self.name, file, options, self._spool_file), seam)
 
     def _look_at_name(self) -> None:
         found = self._tracker.look() if self._tracker else None
@@ -167,19 +190,21 @@ class FollowedSource:
         self._look_at_earlier_parts()
         # A writer goes on with the old file until it is told to reopen, and shows that by writing to the
         # new one. That is checked first, so that all it wrote before is certain to be found below.
-        later = self._parts[self._current + 1 :]
-        writer_has_moved = any(part.seam != _ROTATED or part.file.read(0, 1) for part in later)
+        writer_has_moved = self._has_writer_moved()
         progress = self._advance_current()
         if progress.pending is None and writer_has_moved:
             self._current += 1
             self._mark_seam(self._parts[self._current])
             progress = self._advance_current()
-            if progress.pending is None and len(later) > 1:
-                return progress._replace(pending=self._current / len(self._parts))
+        if progress.pending is None and self._has_writer_moved():
+            return progress._replace(pending=self._current / len(self._parts))
         return progress
 
+    def _has_writer_moved(self) -> bool:
+        return any(part.seam != _ROTATED or part.file.read(0, 1) for part in self._parts[self._current + 1 :])
+
     def _advance_current(self) -> Update:
-        change = self._parts[self._current].file.poll()
+        change = self._poll_current_file()
         if change.restarted:
             self._start_over(self._current)
         self._notices += change.notices
@@ -191,6 +216,17 @@ class FollowedSource:
         self._take(part)
         self._notices += progress.notices
         return progress
+
+    def _poll_current_file(self) -> Update:
+        """If it was copied and truncated, the copy takes its place, with the lines that were not yet read."""
+        file = self._parts[self._current].file
+        if not (self._tracker and isinstance(file, StoredFile)):
+            return file.poll()
+        seen, change = file.seen, file.poll()
+        if change.restarted and (copy := find_copy(self._tracker.path, file.status, seen)):
+            self._parts.insert(self._current + 1, self._new_part(file.move_to(copy, seen), _COPIED))
+            return file.poll()
+        return change
 
     def _look_at_earlier_parts(self) -> None:
         """Drop those that were rewritten. Of several writers, some may still use the last: fit their lines in."""
@@ -234,7 +270,7 @@ class FollowedSource:
             part.file.close()
 
     def _join_afresh(self) -> None:
-        self._joined, self._restart = JoinedText(self._name), Update(restarted=True)
+        self._joined, self._restart = JoinedText(self.name), Update(restarted=True)
         self._notices = [notice for notice in self._notices if not notice.offset]
         for index, part in enumerate(self._parts[: self._current + 1]):
             if index:

@@ -1,4 +1,4 @@
-"""Open a log by name or from memory. Nothing is read here: that is left to `Source.poll`."""
+"""Open a log by name or from memory. Reading it is left to `Source.poll`."""
 
 import contextlib
 import os
@@ -6,22 +6,25 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
-from viewer.source.base import Source, SourceError, SourceOptions
+from viewer.source.base import SourceError, SourceOptions
 from viewer.source.following import Alarm, FollowedSource, checked_options
 from viewer.source.pipe import Pipe
+from viewer.source.rotated_sets import older_parts
 from viewer.source.rotation import NameTracker
 from viewer.source.spool import private_file, write_all
-from viewer.source.stored import StoredFile
-from viewer.source.unpacking import SIGNATURE_SIZE, ZIP, detect_packing
+from viewer.source.stored import NamedFile, Stored, StoredFile
+from viewer.source.stored_text import list_archive
+from viewer.source.unpacking import ARCHIVES, SIGNATURE_SIZE, detect_packing
 from viewer.support.shared_files import STANDARD_INPUT, open_shared
 
 _DETECT = SourceOptions()
+_PARTS_KEPT_OPEN = 60
 
 
-def open_source(path: str | os.PathLike[str], options: SourceOptions = _DETECT) -> Source:
+def open_source(path: str | os.PathLike[str], options: SourceOptions = _DETECT) -> FollowedSource:
     """Open a file, a named pipe, or standard input for "-". Never waits."""
     is_standard_input = os.fspath(path) == STANDARD_INPUT
-    name = "standard input" if is_standard_input else _printable(os.fspath(path))
+    name = "standard input" if is_standard_input else printable(os.fspath(path))
     options = checked_options(name, options)
     if not is_standard_input and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
         raise SourceError(f"{name}: this is a folder, not a log")
@@ -36,7 +39,7 @@ def open_source(path: str | os.PathLike[str], options: SourceOptions = _DETECT) 
     return source
 
 
-def source_from_bytes(data: bytes, options: SourceOptions = _DETECT) -> Source:
+def source_from_bytes(data: bytes, options: SourceOptions = _DETECT) -> FollowedSource:
     """A log that is already in memory, such as pasted text. It is read just as a file would be."""
     name = "the log"
     options = checked_options(name, options)
@@ -50,28 +53,49 @@ def source_from_bytes(data: bytes, options: SourceOptions = _DETECT) -> Source:
 
 
 def list_members(path: str | os.PathLike[str]) -> list[str]:
-    """The logs of a zip archive, for `SourceOptions.member`. Empty for anything else, readable or not."""
+    """The logs of a zip or plain tar archive, for `SourceOptions.member`. Empty for anything else, readable or not."""
     try:
         # Merely opening a named pipe would release its writer.
         if os.fspath(path) == STANDARD_INPUT or not Path(path).is_file():
             return []
         with contextlib.closing(StoredFile(str(path), open_shared(Path(path)))) as file:
-            if detect_packing(file.read(0, SIGNATURE_SIZE)) != ZIP:
-                return []
-            from viewer.source.zip_archive import list_logs
-
             file.poll()
-            return [member.filename for member in list_logs(file) or ()]
+            packing = detect_packing(file.read(0, SIGNATURE_SIZE))
+            return [log.path for log in list_archive(str(path), file, packing).logs] if packing in ARCHIVES else []
     except (OSError, SourceError):
         return []
 
 
-def _follow(name: str, file: BinaryIO, options: SourceOptions, path: Path | None) -> Source:
+def _follow(name: str, file: BinaryIO, options: SourceOptions, path: Path | None) -> FollowedSource:
     alarm = Alarm()
-    if _is_random_access(file):
-        stored = StoredFile(name, file, path)
-        return FollowedSource(name, [(stored, None)], options, alarm, NameTracker(path, stored) if path else None)
-    return FollowedSource(name, [(Pipe(file, alarm), None)], options, alarm)
+    if not _is_random_access(file):
+        return FollowedSource(name, [(Pipe(file, alarm), None)], options, alarm)
+    stored = StoredFile(name, file, path)
+    if path is None:
+        return FollowedSource(name, [(stored, None)], options, alarm)
+    older = older_parts(path) if options.rotated else []
+    files = [*_open_parts(older), stored]
+    seams = [None, *(f"{printable(part.name)} starts here" for part in [*older, path][1:])]
+    return FollowedSource(name, list(zip(files, seams, strict=True)), options, alarm, NameTracker(path, stored))
+
+
+def _open_parts(paths: list[Path]) -> list[Stored]:
+    """The latest are kept open, since the next rotation may rename them. Long series are dated, so stay put."""
+    with contextlib.ExitStack() as on_failure:
+        files: list[Stored] = []
+        for index, path in enumerate(paths):
+            name = printable(str(path))
+            try:
+                file = on_failure.enter_context(open_shared(path))
+            except OSError as error:
+                raise SourceError(f"{name}: {error.strerror}") from error
+            if index < len(paths) - _PARTS_KEPT_OPEN:
+                with file:
+                    files.append(NamedFile(name, os.fstat(file.fileno()), path))
+            else:
+                files.append(StoredFile(name, file, path))
+        on_failure.pop_all()
+    return files
 
 
 def _is_random_access(file: BinaryIO) -> bool:
@@ -87,6 +111,6 @@ def _is_random_access(file: BinaryIO) -> bool:
     return not has_content or os.fstat(file.fileno()).st_size > 0
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """A file's name may hold line ends and terminal escapes, and a message must not."""
     return name if name.isprintable() else repr(name)

@@ -6,6 +6,7 @@ Nothing here is memory-mapped: touching a mapped page of a file that was truncat
 import contextlib
 import os
 import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
@@ -13,9 +14,11 @@ from typing import BinaryIO, NamedTuple, Protocol
 from zlib_ng import zlib_ng
 
 from viewer.source.base import FilePlace, Notice, Readable, SourceChangedError, SourceError, Update
+from viewer.support.shared_files import open_shared
 
 # Bytes compared at each end of a file. Its size alone misses a file that was cut and has grown back.
 FINGERPRINT_SIZE = 32 << 10
+_SETTLED_SECONDS = 3.0  # above the coarsest clock of a file system
 # Guards the position of every file, where the system has no positioned reads.
 SEEK_LOCK = contextlib.nullcontext() if hasattr(os, "pread") else threading.Lock()
 
@@ -66,47 +69,56 @@ def read_at(file: BinaryIO, offset: int, size: int) -> bytes:
 
 
 @contextlib.contextmanager
-def reading_errors(name: str, file: BinaryIO) -> Iterator[None]:
+def reading_errors(name: str, file: BinaryIO) -> Iterator[BinaryIO]:
     """Turn what goes wrong with `file` into a `SourceError`."""
     try:
-        yield
+        yield file
     except (OSError, ValueError) as error:
         if file.closed:
             raise SourceChangedError(f"{name}: the log was closed or read afresh") from error
         raise SourceError(f"{name}: {getattr(error, 'strerror', error)}") from error
 
 
-class _Fingerprint(NamedTuple):
+class Fingerprint(NamedTuple):
+    """Enough of a file's first `size` bytes to know them again."""
+
     size: int = 0
     length: int = 0  # of the tail, as it was found
     head: int = 0  # checksums
     tail: int = 0
 
+    @classmethod
+    def of(cls, file: BinaryIO, size: int) -> "Fingerprint":
+        length = min(size, FINGERPRINT_SIZE)
+        head, tail = read_at(file, 0, length), read_at(file, size - length, length)
+        return cls(size, len(tail), zlib_ng.crc32(head), zlib_ng.crc32(tail))
 
-class StoredFile(Stored):
-    """One open file, whatever happens to its name. Owns `file`."""
 
-    def __init__(self, name: str, file: BinaryIO, path: Path | None = None) -> None:
+class _RegularFile(Stored):
+    def __init__(self, name: str, status: os.stat_result, path: Path | None) -> None:
         self._name = name
-        self._file = file
         self._path = path and Path(os.path.realpath(path))
-        self.status = os.fstat(file.fileno())
-        self.modified = self.status.st_mtime if path else None
-        self._seen = _Fingerprint()  # by the last poll
-        self._refuted: _Fingerprint | None = None  # by a read or a check since
+        self.status = status
+        self.modified = status.st_mtime if path else None
+        self.seen = Fingerprint()  # by the last poll
+        self._refuted: Fingerprint | None = None  # by a read or a check since
+        self._is_settled = False  # it had been left alone for so long that any change would show in its status
+
+    def _opened(self) -> contextlib.AbstractContextManager[BinaryIO]:
+        raise NotImplementedError
 
     def read(self, offset: int, size: int) -> bytes:
-        seen = self._seen
-        with reading_errors(self._name, self._file):
-            data = read_at(self._file, offset, size)
+        seen = self.seen
+        with self._opened() as file:
+            data = read_at(file, offset, size)
         if len(data) < min(size, seen.size - offset):
             raise self._refute(seen, "truncated")
         return data
 
     def check(self) -> None:
-        seen = self._seen
-        with reading_errors(self._name, self._file):
-            now = self._fingerprint(seen.size)
+        seen = self.seen
+        with self._opened() as file:
+            now = seen if self._is_untouched(os.fstat(file.fileno())) else Fingerprint.of(file, seen.size)
         if now != seen or self._refuted is seen:
             raise self._refute(seen, "truncated" if now.length < seen.length else "overwritten")
 
@@ -117,27 +129,83 @@ class StoredFile(Stored):
         return None
 
     def poll(self) -> Update:
-        seen = self._seen
-        with reading_errors(self._name, self._file):
-            self.status = os.fstat(self._file.fileno())
+        seen = self.seen
+        with self._opened() as file:
+            status = os.fstat(file.fileno())
+            if self._is_untouched(status) and self._refuted is not seen:
+                return Update()
+            is_settled = time.time() - status.st_mtime > _SETTLED_SECONDS
             # Taken before the old one is checked, so that a rewrite between the two cannot pass for an append.
-            now = self._fingerprint(self.status.st_size)
-            is_intact = now.size >= seen.size and self._refuted is not seen and self._fingerprint(seen.size) == seen
-        self._seen, self.size = now, now.size
-        self.modified = self.status.st_mtime if self._path else None
-        if is_intact:
-            return Update()
-        change = "truncated" if now.size < seen.size else "overwritten"
-        return Update(restarted=True, notices=(Notice(f"The file was {change}: its earlier lines are gone", 0),))
+            now = Fingerprint.of(file, status.st_size)
+            is_intact = now.size >= seen.size and self._refuted is not seen and Fingerprint.of(file, seen.size) == seen
+        self.seen, self.size, self.status, self._is_settled = now, now.size, status, is_settled
+        self.modified = status.st_mtime if self._path else None
+        return Update() if is_intact else _lines_gone("truncated" if now.size < seen.size else "overwritten")
+
+    def _is_untouched(self, status: os.stat_result) -> bool:
+        return self._is_settled and file_version(status) == file_version(self.status)
+
+    def _refute(self, seen: Fingerprint, change: str) -> SourceChangedError:
+        self._refuted = seen
+        return SourceChangedError(f"{self._name}: the file was {change} while it was being read")
+
+
+class StoredFile(_RegularFile):
+    """One open file, whatever happens to its name. Owns `file`."""
+
+    def __init__(self, name: str, file: BinaryIO, path: Path | None = None) -> None:
+        super().__init__(name, os.fstat(file.fileno()), path)
+        self._file = file
+
+    def move_to(self, copy: BinaryIO, seen: Fingerprint) -> "StoredFile":
+        """Go on in `copy`, which begins with the bytes that were `seen`. Returns the file that was here, as new."""
+        original = StoredFile(self._name, self._file, self._path)
+        self._file, self._path, self.status = copy, None, os.fstat(copy.fileno())
+        self.seen, self.size, self._refuted, self._is_settled = seen, seen.size, None, False
+        return original
 
     def close(self) -> None:
         self._file.close()
 
-    def _fingerprint(self, size: int) -> _Fingerprint:
-        length = min(size, FINGERPRINT_SIZE)
-        head, tail = read_at(self._file, 0, length), read_at(self._file, size - length, length)
-        return _Fingerprint(size, len(tail), zlib_ng.crc32(head), zlib_ng.crc32(tail))
+    def _opened(self) -> contextlib.AbstractContextManager[BinaryIO]:
+        return reading_errors(self._name, self._file)
 
-    def _refute(self, seen: _Fingerprint, change: str) -> SourceChangedError:
-        self._refuted = seen
-        return SourceChangedError(f"{self._name}: the file was {change} while it was being read")
+
+class NamedFile(_RegularFile):
+    """Whichever file has a name. It is opened for each read, so that a thousand of them take no descriptor."""
+
+    def __init__(self, name: str, status: os.stat_result, path: Path) -> None:
+        super().__init__(name, status, path)
+        self._place = path.absolute()
+
+    def read(self, offset: int, size: int) -> bytes:
+        data = super().read(offset, size)
+        if not self.locate(offset, size):
+            self.check()
+        return data
+
+    def poll(self) -> Update:
+        try:
+            return super().poll()
+        except SourceChangedError:
+            had_lines, self.seen, self.size, self._is_settled = self.size, Fingerprint(), 0, False
+            return _lines_gone("moved or deleted") if had_lines else Update()
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[BinaryIO]:
+        try:
+            with open_shared(self._place) as file:
+                yield file
+        except FileNotFoundError as error:
+            raise SourceChangedError(f"{self._name}: the file was moved or deleted while it was being read") from error
+        except OSError as error:
+            raise SourceError(f"{self._name}: {error.strerror}") from error
+
+
+def file_version(status: os.stat_result) -> tuple[int, ...]:
+    """What changes when a file is written to or replaced."""
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _lines_gone(change: str) -> Update:
+    return Update(restarted=True, notices=(Notice(f"The file was {change}: its earlier lines are gone", 0),))

@@ -1,14 +1,32 @@
 """One stored input read as text: unpacked if it is packed, converted if it is not plain UTF-8."""
 
 import math
+from contextlib import closing
 
+from viewer.source.archives import Archive, LimitError, SeveralLogsError
 from viewer.source.base import FilePlace, SourceError, SourceInfo, SourceOptions, Update
-from viewer.source.conversion import HEAD_SIZE, SAMPLE_SIZE, Converted, TextFormat, detect_text_format
-from viewer.source.spool import SpoolFile
+from viewer.source.conversion import HEAD_SIZE, SAMPLE_SIZE, Converted, TextFormat, detect_encoding, detect_text_format
+from viewer.source.spool import SpoolFile, SpoolFullError
 from viewer.source.stored import Bytes, Stored
-from viewer.source.unpacking import SIGNATURE_SIZE, ZIP, Unpacked, detect_packing, unpack_streams
+from viewer.source.unpacking import ARCHIVES, GLANCE_SIZE, SIGNATURE_SIZE, ZIP, Unpacked, detect_packing, unpack_streams
 
 MOST_LAYERS = 4
+_MOST_GLANCED = 8 << 20  # bytes of a packed archive, all of which has to be unpacked before it shows anything
+
+
+def list_archive(name: str, content: Bytes, packing: str) -> Archive:
+    from viewer.source import tar_archive, zip_archive  # slow to import
+
+    try:
+        return zip_archive.list_zip(content) if packing == ZIP else tar_archive.list_tar(content)
+    except (LimitError, SpoolFullError) as error:
+        raise SourceError(f"{name}: {error}") from error
+
+
+def glance_at(name: str, stored: Stored, options: SourceOptions, spool_file: SpoolFile | None) -> str:
+    """The start of the text of `stored`, which is then closed."""
+    with closing(stored), closing(StoredText(name, stored, options, spool_file)) as text:
+        return text.glance()
 
 
 class StoredText:
@@ -58,6 +76,19 @@ class StoredText:
         notices = tuple(notice for update in updates for notice in update.notices)
         return Update(had_text and is_revised, math.prod(shares) if shares else None, change.streaming, notices)
 
+    def glance(self) -> str:
+        """The start of the text, for far less work than `advance`. Raises `SourceError` as that would."""
+        change = self._layers[0].poll()
+        while True:
+            updates = [change]
+            is_ready, content = self._unpack(updates), self._layers[-1]
+            if all(update.pending is None for update in updates) or (is_ready and content.size >= GLANCE_SIZE):
+                head = content.read(0, min(content.size, GLANCE_SIZE))
+                return head.decode(detect_encoding(self._name, head, self._options), "replace")
+            if content.size > _MOST_GLANCED:
+                raise SeveralLogsError(f"{self._name}: this is a large archive")
+            change = self._layers[0].poll()
+
     def close(self) -> None:
         """Drop the spools. The stored input stays open."""
         for spool in filter(None, [self._converted, *self._layers[1:]]):
@@ -87,22 +118,22 @@ class StoredText:
                 if packing is None:
                     return True
                 self._forget_text()
-                if packing == ZIP and expects_more:
-                    return False  # its directory comes last
-                self._layers.append(self._open_layer(content, packing))
+                if packing in ARCHIVES and expects_more:
+                    return False  # only its end tells what it holds
+                self._layers.append(self._open_layer(content, packing, updates))
                 self._packings.append(packing)
             layer = self._layers[depth + 1]
             updates.append(layer.poll(expects_more) if isinstance(layer, Unpacked) else layer.poll())
         raise SourceError(f"{self._name}: this is packed more than {MOST_LAYERS} times over; unpack it first")
 
-    def _open_layer(self, content: Stored, packing: str) -> Stored:
-        if packing != ZIP:
+    def _open_layer(self, content: Stored, packing: str, updates: list[Update]) -> Stored:
+        if packing not in ARCHIVES:
             return Unpacked(content, packing, unpack_streams(content, packing), self._spool_file)
-        from viewer.source.zip_archive import unpack_zip  # slow to import
-
-        progress = unpack_zip(self._name, content, self._options.member)
+        archive = list_archive(self._name, content, packing)
+        notices = [notice for update in updates for notice in update.notices]
+        entry = archive.choose(self._name, self._options.member, notices)
         self._archive_sizes[content] = content.size
-        return Unpacked(content, packing, progress, self._spool_file)
+        return archive.open(entry, self._spool_file, is_alone=True)
 
     def _examine_format(self) -> bytes:
         """If a longer head calls for another format, change to it, and return the text that the old one gave."""

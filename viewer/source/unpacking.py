@@ -14,12 +14,15 @@ from viewer.source.spool import Spool, SpoolFile, SpoolFullError
 from viewer.source.stored import Bytes, Stored
 
 SIGNATURE_SIZE = 512
-ZIP = "zip"
+GLANCE_SIZE = 32 << 10  # unpacking pauses here, for those who want only a look at the start
+ZIP, TAR = ARCHIVES = "zip", "tar"
+PACKED_SUFFIX = r"\.(?:gz|bz2|xz|lzma|zst|lz4|zip)"  # only for comparing names: the content tells the packing
 MOST_UNPACKED = 64 << 30  # bytes
 MOST_AT_ANY_RATIO = 1 << 30  # bytes
 HIGHEST_RATIO = 500  # logs pack to a 10th or a 50th
 
 _SIGNATURES = {
+    TAR: rb".{257}ustar(?:\0|  \0)",  # first, since it begins with a name, which may look like any other signature
     "gzip": rb"\x1f\x8b\x08",
     "bzip2": rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)",
     "xz": rb"\xfd7zXZ\x00",
@@ -39,7 +42,7 @@ _UNREADABLE_SIGNATURES = {
     "Snappy": rb"\xff\x06\0\0(?:sNaPpY|S2sTwO)|\x82SNAPPY\0",
     "CAB": rb"MSCF\0\0\0\0",
 }
-_FIRST_INPUT_SIZE = 4 << 10  # small, for those who want only a look at the start
+_FIRST_INPUT_SIZE = 4 << 10
 _INPUT_SIZE = 64 << 10
 _OUTPUT_SIZE = 256 << 10
 # zstandard cannot limit its output, and four bytes can unpack to 128 KiB. So its input is rationed instead.
@@ -73,6 +76,18 @@ def detect_packing(head: bytes) -> str | None:
 def unreadable_packing(head: bytes) -> str | None:
     """The name of a packed format that cannot be unpacked here, and might otherwise pass for text."""
     return _name_by_signature(_UNREADABLE_SIGNATURES, head)
+
+
+def most_unpacked(packed_size: int) -> int:
+    return min(MOST_UNPACKED, max(MOST_AT_ANY_RATIO, HIGHEST_RATIO * packed_size))
+
+
+def check_unpacked_size(size: int, packed_size: int) -> None:
+    if size > most_unpacked(packed_size):
+        raise SpoolFullError(
+            f"Unpacking stopped after {size >> 20:,} MiB: the limit is {MOST_UNPACKED >> 30} GiB,"
+            f" or {MOST_AT_ANY_RATIO >> 30} GiB at over {HIGHEST_RATIO} times the packed size; unpack it first"
+        )
 
 
 def _name_by_signature(signatures: dict[str, bytes], head: bytes) -> str | None:
@@ -194,12 +209,8 @@ class Unpacked(Stored):
                 self._has_reported_cut = True
                 text = f"The {self._packing} archive is cut short: this is all that could be read"
                 return Update(notices=(Notice(text, is_error=True),))
-            if self._spool.size > min(MOST_UNPACKED, max(MOST_AT_ANY_RATIO, HIGHEST_RATIO * progress.position)):
-                raise SpoolFullError(
-                    f"Unpacking stopped after {self._spool.size >> 20:,} MiB: the limit is {MOST_UNPACKED >> 30} GiB,"
-                    f" or {MOST_AT_ANY_RATIO >> 30} GiB at over {HIGHEST_RATIO} times the packed size; unpack it first"
-                )
+            check_unpacked_size(self._spool.size, progress.position)
             self._spool.append(progress.data)
-            if time.monotonic() > deadline:
-                return Update(pending=progress.position / self._packed.size)
+            if time.monotonic() > deadline or self.size < GLANCE_SIZE <= self._spool.size:
+                return Update(pending=progress.position / max(1, self._packed.size))
         return Update()

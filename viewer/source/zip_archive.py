@@ -1,34 +1,29 @@
-"""The logs in a zip archive. A member's name is only ever a label: nothing is written under it.
+"""List a zip archive, and unpack its members.
 
 `zipfile` reads the directory. The data is unpacked here, because `zipfile` gives up on an archive that is
 cut short and drops the end of a member that is damaged.
 """
 
-import io
-import re
+import contextlib
+import functools
 import struct
 import zipfile
-import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from viewer.source.base import SourceError
+from zlib_ng import zlib_ng
+
+from viewer.source.archives import Archive, Entry, FileView, Slice, check_file_count, copy_bytes
 from viewer.source.stored import Bytes
-from viewer.source.unpacking import Chunk, CorruptArchiveError, Progress, Wait, unpack_stream
+from viewer.source.unpacking import ZIP, Chunk, CorruptArchiveError, Progress, check_unpacked_size, unpack_stream
 
 _LOCAL_HEADER = struct.Struct("<4s2xHH8xI4xHH")
 _LOCAL_SIGNATURE = b"PK\x03\x04"
 _LONGEST_DESCRIPTOR = 24  # bytes that may stand between a member's data and the next header
+_LONGEST_HEADER = _LOCAL_HEADER.size + 2 * 0xFFFF
 _ENCRYPTED_FLAG = 1
 _SIZE_FOLLOWS_FLAG = 8
 _METHODS = {zipfile.ZIP_DEFLATED: "deflate", zipfile.ZIP_BZIP2: "bzip2", 93: "zstd", 95: "xz"}
-_COPY_SIZE = 1 << 20
-_NAMES_IN_MESSAGE = 3
-_NOT_A_LOG = re.compile(
-    r"/$|^__MACOSX/|(?:^|/)(?:\.DS_Store|Thumbs\.db)$"
-    r"|\.(?:png|jpe?g|gif|webp|ico|mp4|webm|pdf|woff2?|ttf|class|jar|pyc|so|dll|exe)$",
-    re.IGNORECASE,
-)
 
 
 class _Header(NamedTuple):
@@ -39,110 +34,92 @@ class _Header(NamedTuple):
     name_size: int
     extra_size: int
 
+    @property
+    def size(self) -> int:
+        return _LOCAL_HEADER.size + self.name_size + self.extra_size
 
-def list_logs(packed: Bytes) -> list[zipfile.ZipInfo] | None:
-    """Whole-job logs before their folders of steps, and 2 before 10. None where the directory is lost."""
+
+def list_zip(packed: Bytes) -> Archive:
     try:
-        with zipfile.ZipFile(_FileView(packed)) as archive:
+        with zipfile.ZipFile(FileView(packed)) as archive:
             members = archive.infolist()
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
-        return None
-    return sorted((member for member in members if not _NOT_A_LOG.search(member.filename)), key=_natural_order)
+        return Archive(ZIP, _salvage(packed), is_cut=True)
+    entries = [
+        Entry(
+            member.filename,
+            member.file_size,
+            Slice(packed, member.header_offset, member.compress_size + _LONGEST_HEADER),
+            functools.partial(_unpack_checked, member),
+            _obstacle(member.flag_bits, member.compress_type),
+        )
+        for member in members
+    ]
+    return Archive(ZIP, entries)
 
 
-def unpack_zip(name: str, packed: Bytes, wanted: str | None) -> Iterator[Progress]:
-    """Unpack the member `wanted`, or the only log."""
-    logs = list_logs(packed)
-    if logs is None:
-        return _salvage(packed)
-    member = _choose(name, logs, wanted)
-    if member.flag_bits & _ENCRYPTED_FLAG:
-        raise SourceError(f"{name}: {member.filename!r} is encrypted; unpack it with its password first")
-    if member.compress_type not in (zipfile.ZIP_STORED, *_METHODS):
-        raise SourceError(f"{name}: {member.filename!r} uses zip method {member.compress_type}; unpack it first")
-    return _unpack_checked(packed, member)
+def _obstacle(flags: int, method: int) -> str | None:
+    if flags & _ENCRYPTED_FLAG:
+        return "is encrypted; unpack it with its password first"
+    return None if method in (zipfile.ZIP_STORED, *_METHODS) else f"uses zip method {method}; unpack it first"
 
 
-def _natural_order(member: zipfile.ZipInfo) -> tuple[int, str]:
-    return member.filename.count("/"), re.sub(r"\d+", lambda digits: digits[0].zfill(20), member.filename.casefold())
-
-
-def _choose(name: str, logs: list[zipfile.ZipInfo], wanted: str | None) -> zipfile.ZipInfo:
-    if not logs:
-        raise SourceError(f"{name}: the zip archive holds no log")
-    candidates = [log for log in logs if wanted in (None, log.filename)]
-    if len(candidates) == 1 or (candidates and wanted is not None):
-        return candidates[-1]
-    names = ", ".join(repr(log.filename) for log in logs[:_NAMES_IN_MESSAGE])
-    if len(logs) > _NAMES_IN_MESSAGE:
-        names += f" and {len(logs) - _NAMES_IN_MESSAGE} more"
-    trouble = "holds several logs" if wanted is None else f"has no member {wanted!r}"
-    raise SourceError(f"{name}: the zip archive {trouble}; choose from {names}")
-
-
-def _unpack_checked(packed: Bytes, member: zipfile.ZipInfo) -> Iterator[Progress]:
-    header = _read_header(packed, member.header_offset)
+def _unpack_checked(member: zipfile.ZipInfo, packed: Slice) -> Iterator[Progress]:
+    header = _read_header(packed)
     if header is None:
         raise CorruptArchiveError("a member's header is missing")
-    checksum = 0
-    for progress in _unpack_member(packed, member.header_offset, header._replace(packed_size=member.compress_size)):
-        if isinstance(progress, Chunk):
-            checksum = zlib.crc32(progress.data, checksum)
+    checksum = size = 0
+    for progress in _unpack(member.compress_type, Slice(packed, header.size, member.compress_size)):
         yield progress
+        if isinstance(progress, Chunk):
+            checksum, size = zlib_ng.crc32(progress.data, checksum), size + len(progress.data)
+        if size > member.file_size:
+            raise CorruptArchiveError("a member is larger than it claims")
     if checksum != member.CRC:
         raise CorruptArchiveError("its checksum is wrong")
 
 
-def _salvage(packed: Bytes) -> Iterator[Progress]:
-    """With no directory to choose from, give every member that can be found, one after another."""
-    position = 0
-    while (header := _read_header(packed, position)) and not header.flags & _ENCRYPTED_FLAG:
+def _unpack(method: int, data: Slice) -> Iterator[Progress]:
+    return unpack_stream(data, _METHODS[method], 0) if method in _METHODS else copy_bytes(data)
+
+
+def _salvage(packed: Bytes) -> list[Entry]:
+    """With no directory, go from one member's own header to the next."""
+    entries: list[Entry] = []
+    rest = Slice(packed, 0, packed.size)
+    unpacked = 0
+    while header := _read_header(rest):
+        check_file_count(len(entries))
+        path = rest.read(_LOCAL_HEADER.size, header.name_size).decode(errors="replace")
+        obstacle = _obstacle(header.flags, header.method)
+        data = Slice(packed, rest.start + header.size, header.packed_size)
         if header.flags & _SIZE_FOLLOWS_FLAG:
-            header = header._replace(packed_size=packed.size)
-        end = yield from _unpack_member(packed, position, header)
-        gap = packed.read(end, _LONGEST_DESCRIPTOR + len(_LOCAL_SIGNATURE)).find(_LOCAL_SIGNATURE)
+            data = data._replace(size=rest.size)
+            if header.method in _METHODS and not obstacle:
+                data, unpacked = _up_to_stream_end(data, _METHODS[header.method], unpacked)
+        entries.append(Entry(path, data.size, data, functools.partial(_unpack, header.method), obstacle))
+        end = data.start + data.size
+        gap = Slice(packed, end, rest.size).read(0, _LONGEST_DESCRIPTOR + len(_LOCAL_SIGNATURE)).find(_LOCAL_SIGNATURE)
         if gap < 0:
             break
-        position = end + gap
-    yield Wait(is_cut=True)
+        rest = rest._replace(start=end + gap)
+    return entries
 
 
-def _read_header(packed: Bytes, offset: int) -> _Header | None:
-    data = packed.read(offset, _LOCAL_HEADER.size) if 0 <= offset < packed.size else b""
-    if len(data) < _LOCAL_HEADER.size or not data.startswith(_LOCAL_SIGNATURE):
-        return None
-    return _Header(*_LOCAL_HEADER.unpack(data))
+def _up_to_stream_end(data: Slice, method: str, unpacked: int) -> tuple[Slice, int]:
+    """Only unpacking finds that end. `unpacked` counts the bytes that it has given, over all members."""
+    stream = unpack_stream(data, method, 0)
+    with contextlib.suppress(CorruptArchiveError):
+        try:
+            while isinstance(progress := next(stream), Chunk):
+                unpacked += len(progress.data)
+                check_unpacked_size(unpacked, data.start + progress.position)
+        except StopIteration as end:
+            return data._replace(size=end.value), unpacked
+    return data, unpacked
 
 
-def _unpack_member(packed: Bytes, offset: int, header: _Header) -> Generator[Progress, None, int]:
-    """Unpack the member whose header is at `offset`, and return the offset of its end."""
-    start = min(offset + _LOCAL_HEADER.size + header.name_size + header.extra_size, packed.size)
-    if header.method in _METHODS:
-        return (yield from unpack_stream(packed, _METHODS[header.method], start))
-    if header.method != zipfile.ZIP_STORED:
-        raise CorruptArchiveError(f"unknown method {header.method}")
-    end = min(start + header.packed_size, packed.size)
-    for position in range(start, end, _COPY_SIZE):
-        yield Chunk(packed.read(position, min(_COPY_SIZE, end - position)), position)
-    return end
-
-
-class _FileView(io.RawIOBase):
-    """Positioned bytes as the seekable file that `zipfile` wants."""
-
-    def __init__(self, content: Bytes) -> None:
-        self._content = content
-        self._position = 0
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        origin = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._content.size}[whence]
-        if origin + offset < 0:
-            raise OSError("seek before the start")
-        self._position = origin + offset
-        return self._position
-
-    def read(self, size: int = -1, /) -> bytes:
-        rest = self._content.size - self._position
-        data = self._content.read(self._position, rest if size < 0 else min(size, rest)) if rest > 0 else b""
-        self._position += len(data)
-        return data
+def _read_header(packed: Slice) -> _Header | None:
+    data = packed.read(0, _LOCAL_HEADER.size)
+    is_whole = len(data) == _LOCAL_HEADER.size and data.startswith(_LOCAL_SIGNATURE)
+    return _Header(*_LOCAL_HEADER.unpack(data)) if is_whole else None
