@@ -42,12 +42,11 @@ def test_finish_is_no_proof_of_success():
     """
     assert outline(tree_of(log)) == [
         "mock 1-12 failed",
-        "  run 2-12 failed",
-        "    clean chroot 3-4 passed",
-        "    build phase for a.src.rpm 5-11 failed",
-        "      rpmbuild a.src.rpm 6-10 failed",
-        "        %prep 7-7 passed",
-        "        %build 8-9 failed",
+        "  clean chroot 3-4 passed",
+        "  build phase for a.src.rpm 5-11 failed",
+        "    rpmbuild a.src.rpm 6-10 failed",
+        "      %prep 7-7 passed",
+        "      %build 8-9 failed",
     ]
     assert outline(tree_of("Start: buildsrpm\nFinish: buildsrpm\n")) == ["buildsrpm 1-2 unknown"]
 

@@ -2,7 +2,20 @@
 
 from viewer.diagnosis.causes import Cause
 from viewer.diagnosis.diagnosis import Diagnosis, diagnose
+from viewer.diagnosis.ending import Stuck
+from viewer.diagnosis.run import RunDiagnosis, SameCause, diagnose_run
 from viewer.diagnosis.verdict import has_job_ended
-from viewer.formats.rules import Verdict
+from viewer.formats.rules import Ending, Verdict
 
-__all__ = ["Cause", "Diagnosis", "Verdict", "diagnose", "has_job_ended"]
+__all__ = [
+    "Cause",
+    "Diagnosis",
+    "Ending",
+    "RunDiagnosis",
+    "SameCause",
+    "Stuck",
+    "Verdict",
+    "diagnose",
+    "diagnose_run",
+    "has_job_ended",
+]

@@ -2,29 +2,53 @@
 
 from typing import NamedTuple
 
-from viewer.diagnosis.causes import Cause, rank_causes
+from viewer.diagnosis.causes import Cause, IsKnown, rank_causes
+from viewer.diagnosis.ending import Stuck, find_stop, where_it_was
 from viewer.diagnosis.verdict import read_verdict
-from viewer.formats.rules import Verdict
+from viewer.formats.rules import Ending, Verdict
 from viewer.index import Lines
 from viewer.problems.problems import Problems
 from viewer.steps import StepTree
 
 
-class Diagnosis(NamedTuple):
+class _Answer(NamedTuple):
     verdict: Verdict
     failed_step: int | None
     causes: tuple[Cause, ...]  # best first; empty unless it failed
 
 
-def diagnose(lines: Lines, steps: StepTree, problems: Problems, *, is_growing: bool = False) -> Diagnosis:
-    """It reads a bounded number of lines, however long the log is."""
+class Diagnosis(_Answer):
+    """What became of a build. Programs unpack it as three values, so the rest are attributes that `_replace` drops."""
+
+    ending: Ending | None = None  # where it was stopped from outside, which counts as failing
+    stuck: Stuck | None = None
+    is_only_cancelled: bool = False  # and nothing had failed by then
+
+    def stopped(self, ending: Ending | None, stuck: Stuck | None, is_only_cancelled: bool = False) -> "Diagnosis":
+        """A copy that says how the build was stopped."""
+        copy = Diagnosis(*self)
+        copy.ending, copy.stuck, copy.is_only_cancelled = ending, stuck, is_only_cancelled
+        return copy
+
+
+def diagnose(
+    lines: Lines, steps: StepTree, problems: Problems, *, is_growing: bool = False, is_known: IsKnown | None = None
+) -> Diagnosis:
+    """The verdict and its causes, from a bounded number of lines, however long the log is.
+
+    `is_known` says whether a passing run has a problem too, which then ranks lower.
+    """
     verdict = read_verdict(lines, steps, problems, is_growing)
     if verdict is Verdict.PASSED and steps.limits_met:  # a step past the limit may have failed
         verdict = Verdict.UNKNOWN
     if verdict is not Verdict.FAILED:
         return Diagnosis(verdict, None, ())
-    causes = rank_causes(lines, steps, problems)
-    return Diagnosis(verdict, _failed_step(steps, causes), causes)
+    causes = rank_causes(lines, steps, problems, is_known)
+    diagnosis = Diagnosis(verdict, _failed_step(steps, causes), causes)
+    if (stop := find_stop(lines, steps, problems)) is None:
+        return diagnosis
+    is_only_cancelled = stop.ending is Ending.CANCELLED and not stop.follows_a_failure
+    return diagnosis.stopped(stop.ending, where_it_was(lines, steps, problems, stop.line), is_only_cancelled)
 
 
 def _failed_step(steps: StepTree, causes: tuple[Cause, ...]) -> int | None:

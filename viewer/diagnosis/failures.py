@@ -2,22 +2,27 @@
 
 from typing import NamedTuple
 
-from viewer.diagnosis.wording import is_tally
+from viewer.diagnosis.output import after_echo, bodies_from
+from viewer.diagnosis.wording import is_heading, is_tally, passes_on_a_failure
 from viewer.formats.profile import LogType
 from viewer.formats.rules import Role, Rule, Severity
+from viewer.index import Lines
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
-from viewer.steps import StepTree
+from viewer.steps import Status, StepTree
+from viewer.text.prefixes import unlabelled
 
 WEAK_ROLES = (Role.GENERIC, Role.MENTION)
 _MOST_FAILURES = 3
 _MOST_ERRORS_AT_EACH_END = 300
+_MESSAGE_LINES = 4
 
 
 class Error(NamedTuple):
     problem: Problem
     rule: Rule | None
     role: Role
+    is_wrapper: bool = False  # whatever its shape, it only says that something which it ran has failed
 
 
 class Failure(NamedTuple):
@@ -29,23 +34,41 @@ class Failure(NamedTuple):
     exit: Problem | None  # the runner's report of it, at `stop`
 
 
-def find_failures(line_count: int, steps: StepTree, problems: Problems) -> list[Failure]:
+def find_failures(lines: Lines, steps: StepTree, problems: Problems) -> list[Failure]:
     """One for each of the first failed steps of a job, or else one that runs to the end of the log."""
     tops = list(dict.fromkeys(steps.lineage(number)[0] for number in steps.failed()))[:_MOST_FAILURES]
     stretches = [(steps[top].line, steps[top].end_line + 1) for top in tops]
     if not tops or problems.kind is not LogType.JOB:
         # A tool such as pip explains a failed step after it has ended.
-        stretches = [(steps[tops[0]].line if tops else 0, line_count)]
-    return [_failure(problems, start, stop) for start, stop in stretches]
+        stretches = [(steps[tops[0]].line if tops else 0, len(lines))]
+    return [_failure(lines, steps, problems, start, stop) for start, stop in stretches]
 
 
-def _failure(problems: Problems, start: int, stop: int) -> Failure:
+def _failure(lines: Lines, steps: StepTree, problems: Problems, start: int, stop: int) -> Failure:
     errors = errors_between(problems, start, stop)
-    earlier = [error for error in errors_between(problems, 0, start) if error.role is not Role.EXIT]
-    for place, error in enumerate(errors):
-        if error.role is Role.EXIT:
-            return Failure(start, error.problem.line, earlier + errors[:place], error.problem)
-    return Failure(start, stop, earlier + errors, None)
+    exits = [error.problem for error in errors if error.role is Role.EXIT]
+    exit = min(exits, key=lambda exit: _is_forgiven(steps, exit.line), default=None)
+    stop = exit.line if exit else min(stop, _next_step(steps, start, stop))
+    errors = [
+        _unwrapped(lines, error)
+        for error in errors_between(problems, 0, start) + errors
+        if error.role is not Role.EXIT and error.problem.line < stop
+    ]
+    return Failure(after_echo(lines, problems.rules, start, stop), stop, errors, exit)
+
+
+def _next_step(steps: StepTree, start: int, stop: int) -> int:
+    """Where a job went on to its next step after the last that failed between two lines."""
+    for failed in [step for step in steps.failed() if start <= steps[step].line < stop][-1:]:
+        following = int(steps.stops[steps.lineage(failed)[:2][-1]])
+        if following < len(steps) and steps[following].status is Status.PASSED:
+            return steps[following].line
+    return stop
+
+
+def _is_forgiven(steps: StepTree, line: int) -> bool:
+    """Whether the line lies in a step that was allowed to fail."""
+    return any(steps[step].status is Status.PASSED for step in steps.path(line)[:2])
 
 
 def errors_between(problems: Problems, start: int, stop: int) -> list[Error]:
@@ -59,4 +82,13 @@ def errors_between(problems: Problems, start: int, stop: int) -> list[Error]:
 def _error(problem: Problem, rule: Rule | None) -> Error:
     """A line such as `Error: 3 tests failed` has the shape of an error, but only sums up."""
     role = rule.role if rule else Role.GENERIC
-    return Error(problem, rule, Role.SUMMARY if role in WEAK_ROLES and is_tally(problem.text) else role)
+    return Error(problem, rule, Role.SUMMARY if role in WEAK_ROLES and is_tally(unlabelled(problem.text)) else role)
+
+
+def _unwrapped(lines: Lines, error: Error) -> Error:
+    if error.role not in (Role.DIAGNOSTIC, *WEAK_ROLES):
+        return error
+    problem = error.problem
+    message = bodies_from(lines, problem.line, min(problem.end_line + 1, problem.line + _MESSAGE_LINES))
+    is_wrapper = is_heading(problem.text) or any(passes_on_a_failure(text) for _, text in message)
+    return error._replace(role=Role.SUMMARY, is_wrapper=True) if is_wrapper else error

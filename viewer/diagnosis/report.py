@@ -1,10 +1,13 @@
-"""A log's diagnosis as Markdown, to paste into a bug report. Log text only ever appears as code."""
+"""The diagnosis of a log or a run as Markdown, to paste into a bug report. Log text only ever appears as code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from viewer.diagnosis.diagnosis import Diagnosis
-from viewer.formats.rules import Severity, Verdict
+from viewer.diagnosis.run import diagnose_run
+from viewer.diagnosis.summary import circumstances, outcome, problem_counts, where_stuck
+from viewer.formats.dialects import FACTS
 from viewer.index import Lines
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
@@ -13,44 +16,88 @@ from viewer.text.controls import defuse
 from viewer.text.prefixes import body
 from viewer.text.units import count_of, format_duration
 
-_HEADLINES = {Verdict.PASSED: "Passed", Verdict.FAILED: "Failed", Verdict.UNKNOWN: "No verdict"}
 _SLOWEST_STEPS = 3
 _CONTEXT_LINES = 3
 _MOST_LINES_EACH_WAY = 15
+_MOST_EXCERPTS = 10
+_MOST_NAMES = 20
 _LONGEST_LINE = 300
 _BACKTICKS = re.compile("`+")
 
 
-def markdown_report(name: str, lines: Lines, steps: StepTree, problems: Problems, diagnosis: Diagnosis) -> str:
-    return "\n\n".join(_paragraphs(name, lines, steps, problems, diagnosis)) + "\n"
+class DiagnosedJob(NamedTuple):
+    """What a run's report needs of one job."""
+
+    name: str
+    lines: Lines
+    steps: StepTree
+    diagnosis: Diagnosis
 
 
-def _paragraphs(name: str, lines: Lines, steps: StepTree, problems: Problems, diagnosis: Diagnosis) -> Iterator[str]:
-    yield f"**{_HEADLINES[diagnosis.verdict]}**{_where(steps, diagnosis)}: {_code(name)}"
-    yield ", ".join(
-        [
-            count_of(len(lines), "line"),
-            count_of(problems.count(Severity.ERROR), "error"),
-            count_of(problems.count(Severity.WARNING), "warning"),
-        ]
+def markdown_report(
+    name: str, lines: Lines, steps: StepTree, problems: Problems, diagnosis: Diagnosis, sections: Iterable[str] = ()
+) -> str:
+    """The report on one log. `sections` are further paragraphs of Markdown, which follow the causes."""
+    return _joined(
+        f"**{outcome(diagnosis)}**{circumstances(steps, diagnosis, code_span)}: {code_span(name)}",
+        f"{count_of(len(lines), 'line')}, {problem_counts(problems, diagnosis.verdict)}",
+        _facts([steps]),
+        *_likely_cause(lines, diagnosis),
+        *_other_causes(diagnosis),
+        *sections,
+        *_slowest(steps),
     )
-    if diagnosis.causes:
-        best, *others = diagnosis.causes
+
+
+def run_report(name: str, jobs: Sequence[DiagnosedJob], sections: Iterable[str] = ()) -> str:
+    """The report on a run: each distinct cause once, with its jobs, and then `sections`."""
+    run = diagnose_run([(job.name, job.diagnosis) for job in jobs])
+    paragraphs = [f"**{run.headline}**: {code_span(name)}", _facts([jobs[n].steps for n in run.failed or run.passed])]
+    for place, failure in enumerate(run.failures):
+        _, lines, steps, diagnosis = jobs[failure.jobs[0]]
+        names = _listed([run.names[job] for job in failure.jobs])
+        paragraphs.append(f"**{outcome(diagnosis)}**{circumstances(steps, diagnosis, code_span)}: {names}")
+        if place < _MOST_EXCERPTS:
+            paragraphs += _likely_cause(lines, diagnosis)
+        elif failure.cause:
+            paragraphs.append(code_span(failure.cause.problem.text))
+    if run.cancelled:
+        paragraphs.append(f"Cancelled, with no failure of their own: {_listed([run.names[n] for n in run.cancelled])}")
+    return _joined(*paragraphs, *sections)
+
+
+def _joined(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _listed(texts: Sequence[str]) -> str:
+    more = f" and {len(texts) - _MOST_NAMES:,} more" if len(texts) > _MOST_NAMES else ""
+    return ", ".join(map(code_span, texts[:_MOST_NAMES])) + more
+
+
+def _facts(trees: Sequence[StepTree]) -> str:
+    stated = {fact: list(dict.fromkeys(each.facts[fact] for each in trees if fact in each.facts)) for fact in FACTS}
+    return "\n".join(f"- {fact.capitalize()}: {_listed(values)}" for fact, values in stated.items() if values)
+
+
+def _likely_cause(lines: Lines, diagnosis: Diagnosis) -> Iterator[str]:
+    for best in diagnosis.causes[:1]:
         yield f"Likely cause, at line {best.problem.line + 1} ({best.reason}):"
         yield _excerpt(lines, best.problem)
-        if others:
-            yield "Also possible:"
-            yield "\n".join(f"- line {other.problem.line + 1}: {_code(other.problem.text)}" for other in others)
+    if diagnosis.stuck:
+        yield f"{where_stuck(diagnosis)}: {code_span(diagnosis.stuck.text)}"
+
+
+def _other_causes(diagnosis: Diagnosis) -> Iterator[str]:
+    if others := [cause.problem for cause in diagnosis.causes[1:]]:
+        yield "Also possible:"
+        yield "\n".join(f"- line {other.line + 1}: {code_span(other.text)}" for other in others)
+
+
+def _slowest(steps: StepTree) -> Iterator[str]:
     if slowest := [steps[number] for number in steps.slowest(_SLOWEST_STEPS)]:
         yield "Slowest steps:"
-        yield "\n".join(f"- {format_duration(step.seconds or 0)}: {_code(step.title)}" for step in slowest)
-
-
-def _where(steps: StepTree, diagnosis: Diagnosis) -> str:
-    if diagnosis.failed_step is None:
-        return f" in {format_duration(steps.seconds)}" if steps.seconds and diagnosis.verdict is Verdict.PASSED else ""
-    step = steps[diagnosis.failed_step]
-    return f" in {_code(step.title)}" + ("" if step.seconds is None else f" after {format_duration(step.seconds)}")
+        yield "\n".join(f"- {format_duration(step.seconds or 0)}: {code_span(step.title)}" for step in slowest)
 
 
 def _excerpt(lines: Lines, problem: Problem) -> str:
@@ -64,7 +111,8 @@ def _excerpt(lines: Lines, problem: Problem) -> str:
     return f"{fence}text\n{shown}\n{fence}"
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
+    """Log text as Markdown that shows it letter for letter."""
     text = _shortened(text).strip() or " "
     ticks = _longer_run(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"{ticks}{text}{ticks}"

@@ -8,7 +8,7 @@ from viewer.diagnosis.failures import WEAK_ROLES, errors_between
 from viewer.diagnosis.output import bodies_before, closing_diff
 from viewer.diagnosis.wording import Wording, is_tally, says_failed, wording_of
 from viewer.formats.profile import LogType
-from viewer.formats.rules import Ending, Role, Severity, Verdict
+from viewer.formats.rules import ClosingLine, Role, Severity, Verdict
 from viewer.index import Lines
 from viewer.problems.problems import Problems
 from viewer.steps import StepTree
@@ -30,7 +30,7 @@ _Tail = list[tuple[int, str]]  # the last lines that are not blank, the last fir
 
 
 class _Seen(NamedTuple):
-    ending: Ending
+    ending: ClosingLine
     line: int
     distance: int
 

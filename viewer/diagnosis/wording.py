@@ -47,6 +47,29 @@ _TALLY = (
     r"|^[1-9]\d* files? would be reformatted"
     r"|\b(exited|failed) with (exit |error )?(code|status|exit):? [1-9]\d*\W*$|\bexit status [1-9]\d*$"
 )
+_PASSES_ON = (
+    r"(?i)\b(command|process|script|task|child|step|job|build|worker)\b.*\b(failed|exited|finished|terminated|returned)"
+    r" with (a )?(non-?zero|(exit|error|return|status)[ _]?(code|status|value)?:? ?-?[1-9]|code:? [1-9])"
+    r"|\b(returned|gave) (a )?non-?zero|non-?zero exit|\b(exec|java|apply) returned: [1-9]|Error: Command failed(:|$)"
+    r"|\b(see|check|review)( the)? (\w+ ){0,2}(logs?|output|errors?|reports?|messages?)( \w+)?"
+    r" (above|for (\w+ )?(detail|info))"
+    r"|\bsee above\b|\b(one or more|some|there (were|are)) (\w+ )?"
+    r"(errors|failures|failing tests|(tests|checks|jobs) failed)"
+    r"|\berror compiling objects|\bcompil(e|ation) failed(;|\W*$)|\b[\w-]+-wrapper failed|\.xml:\d+: Tests? \S* ?failed"
+    r"|\berror occurred while executing this line|\bbuild failed because of"
+    r"|\b(lint\w*|issues|errors|problems) found\W*$"
+    r"|^\W*+(error\W+)?(too many (retries|attempts|errors)|abort(ed|ing)\W*$|giving up|exiting\b"
+    r"|(\w+ ){1,2}failed[.!] +\w+ing\b)"
+    r"|\b(buildx|make|docker|ninja|cargo|npm|yarn|pnpm|gradle|mvn) failed with\b|^\W*+(error\W+)?(\w+ ){1,3}failed\W*$"
+)
+_FEWEST_WORDS = 2  # a complaint of no more does not say what it is about
+_HEADING = r"Traceback \(most recent call last\):$|^\W*(?i:error|fatal)\W*$"
+_RETRIES = (
+    r"(?i)\b(retry(ing)?(?! (limit|count))|trying again|will try again|re-?attempting|attempt \W?\d+(/| of )\d+"
+    r"|falling back|fall(s|ing)? ?back to|continuing( anyway| without|\W*$)|ignor(ed|ing)\)?\W*$"
+    r"|non-?fatal|\.\.\.ignoring)"
+)
+_PASSED_TEST = r"^\s*([✓✔√✅] |ok \d* |--- PASS: |PASS\b|\[ +OK \])|\b(PASSED|\.\.\. ok)\b"
 _TIMED_TEST = r"\sFAIL(ED)? +[\d.]+m?s\b"  # a test's own line, which may go on to its exit status
 _USAGE = r"^(Usage|usage|USAGE|Synopsis)( of \S+)?:( +[A-Za-z./]|$)"
 _BLAMES_WARNINGS = (
@@ -55,7 +78,7 @@ _BLAMES_WARNINGS = (
 )
 _ALL_CLEAR = (
     r"(?i)\b(0|no|without) (\w+ )?(errors?|fail|issues|problems|offen|warnings|vulnerab)"
-    r"|\b(errors?|fail(ed|ures?)?|aborted|pass)\W+0\b(?!\.\d)|^[\w\s]+: +0$"
+    r"|\b0 \w+ (aborted|failed)|\b(errors?|fail(ed|ures?)?|aborted|pass)\W+0\b(?!\.\d)|^[\w\s]+: +0$"
     r"|^\W*(info\] )?(ok|pass(ed)?|[✓✔√])\s|[. ](ok|passed|skipped)$"
     r"|\b(expected(ly)? fail|failed \(todo\)|ignored\)|ignoring\b|retrying\b)"
 )
@@ -63,9 +86,13 @@ _ALL_CLEAR = (
 _ASIDE = (
     r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+( \S+)?[:(]|(##)?\[command\]"
     r"|\S*make(\[\d+\])?: (Leaving|Entering)|(real|user|sys)\s+\d|exit (status|code) \d"
+    r"|\s*(fi|esac|done|else|then|do|EOF)\W*$|\W*(\w+ ){0,3}\W*https?://\S+$|Node\.js v\d|Terminate orphan process"
     r"|info Visit |Cleaning up |Uploading artifacts|\s*\[end of output\]|Transcript written on "
-    r"|(?i:\W*+(info\]\W*+)?((note|hint|help): |(see|try|re-?run|run with|for (more|further)|get more help) "
-    r"|(total|elapsed)( \w+)? time|time( elapsed)?:? +\d|(done|finished|completed) (in|at)\b|randomized with|$))"
+    r"|(?i:\W*+(info\]\W*+)?((note|hint|help): |(see|try|re-?run|run with|for (more|further)|get more help"
+    r"|to (fix|learn|see|get|run|resolve|reproduce)|if (you|your|this)"
+    r"|you (can|may)|learn more|read more|more (info|details)\w*:?) "
+    r"|(total|elapsed)( \w+)? time|time( elapsed)?:? +\d|(done|finished|completed)( in\b| at\b|\W*$)"
+    r"|randomized with|$))"
 )
 
 
@@ -82,7 +109,9 @@ def wording_of(text: str) -> Wording | None:
         return Wording.FINDING
     if _has(_PLACE, text):
         return Wording.COMPLAINT if _has(_NOTE, text) else Wording.FINDING
-    return Wording.COMPLAINT if _has(_COMPLAINT, text) else None
+    if not _has(_COMPLAINT, text):
+        return None
+    return Wording.COMPLAINT if len(text.split()) > _FEWEST_WORDS else Wording.TALLY
 
 
 def may_mark_a_test(text: str) -> bool:
@@ -92,6 +121,25 @@ def may_mark_a_test(text: str) -> bool:
 
 def is_tally(text: str) -> bool:
     return _has(_TALLY, text) and not _has(_TIMED_TEST, text)
+
+
+def passes_on_a_failure(text: str) -> bool:
+    """Whether it only says that something else failed, or where to read why."""
+    return _has(_PASSES_ON, text)
+
+
+def is_heading(text: str) -> bool:
+    """Whether it only announces a message, from which other output has cut it off."""
+    return _has(_HEADING, text)
+
+
+def retries(text: str) -> bool:
+    """Whether it says that the work goes on after an error."""
+    return _has(_RETRIES, text)
+
+
+def marks_a_pass(text: str) -> bool:
+    return _has(_PASSED_TEST, text)
 
 
 def opens_usage(text: str) -> bool:

@@ -14,6 +14,7 @@ from viewer.text.matcher import ExpressionError, Matcher, Trigger
 from viewer.text.patterns import compiled
 from viewer.text.values import UNESCAPERS
 
+FACTS = ("repository", "commit", "runner")  # the keys of a `note`
 _USUAL_TITLE = "{title}"
 _USUAL_KEY = "{key}"
 _STATUSES = ("passed", "failed", "skipped", "unknown")
@@ -49,6 +50,7 @@ class Action(StrEnum):
     RESULT = "result"
     BLAME = "blame"
     SETTLE = "settle"
+    NOTE = "note"
     IGNORE = "ignore"
 
 

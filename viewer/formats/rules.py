@@ -23,6 +23,13 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+class Ending(StrEnum):
+    """How a job was stopped from outside."""
+
+    CANCELLED = "cancelled"
+    TIMED_OUT = "timed out"
+
+
 class Role(StrEnum):
     """What an error says about why a build failed."""
 
@@ -59,11 +66,14 @@ class Rule(NamedTuple):
     ends: str = ""  # its last line
     resumes: str = ""  # a line after the last that takes it up again
     states: str = ""  # a line below that it must have, and that states it
+    restates: str = ""  # the last line below that matches this states it instead
     indented: bool = False  # lines below that are indented deeper belong to it
     stated: Stated = Stated.MATCH
+    recaps: tuple[str, ...] = ()  # it is no problem where the last error before it is of one of these rules
+    ending: Ending | None = None
 
 
-class Ending(NamedTuple):
+class ClosingLine(NamedTuple):
     """A line with which a job or a tool closes."""
 
     name: str
@@ -86,7 +96,7 @@ class Layout(NamedTuple):
 
 class Rules(NamedTuple):
     rules: tuple[Rule, ...]  # where several match a line, the first wins
-    endings: tuple[Ending, ...]
+    endings: tuple[ClosingLine, ...]
     layouts: tuple[Layout, ...]
     boundaries: tuple[str, ...]  # patterns for the start of a runner's own lines
     faults: Sequence[str] = ()  # a message for each file or rule of the user's that has been left out
@@ -95,14 +105,23 @@ class Rules(NamedTuple):
     def boundary(self) -> re.Pattern[str]:
         return compiled("|".join(f"(?:{pattern})" for pattern in self.boundaries))
 
+    def recapped(self) -> dict[int, set[int]]:
+        """For each rule that `recaps` others, those. Rules go by their numbers."""
+        return {
+            number: {other for other, told in enumerate(self.rules) if told.name in rule.recaps}
+            for number, rule in enumerate(self.rules)
+            if rule.recaps
+        }
+
 
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
 _VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "undecided": Verdict.UNKNOWN}
 _ROLES = {role.value: role for role in Role}
+_ENDINGS = {ending.value: ending for ending in Ending}
 _STATED = {stated.value: stated for stated in Stated}
-_PATTERN_KEYS = ("unless", "needs", "before", "continues", "until", "ends", "resumes", "states")
+_PATTERN_KEYS = ("unless", "needs", "before", "continues", "until", "ends", "resumes", "states", "restates")
 _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
-_RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role"}
+_RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role", "recaps", "ending"}
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
 _SAMPLE_LINES = 200
@@ -181,7 +200,7 @@ def _read(table: Table) -> Rules:
     table.allow_only(("version", "silence", "rule", "verdict", "layout", *([] if table.is_users else ["boundaries"])))
     return Rules(
         tuple(_rule(entry) for entry in table.tables("rule")),
-        tuple(_ending(entry) for entry in table.tables("verdict")),
+        tuple(_closing_line(entry) for entry in table.tables("verdict")),
         tuple(_layout(entry) for entry in table.tables("layout")),
         table.strings("boundaries"),
     )
@@ -199,13 +218,15 @@ def _rule(table: Table) -> Rule:
         _ROLES[table.choice("role", _ROLES, "diagnostic")],
         indented=table.get("indented", bool, False),
         stated=_STATED[table.choice("stated", _STATED, "match")],
+        recaps=table.strings("recaps"),
+        ending=_ENDINGS.get(table.choice("ending", _ENDINGS, "")),
         **options,
     )
 
 
-def _ending(table: Table) -> Ending:
+def _closing_line(table: Table) -> ClosingLine:
     table.allow_only((*_COMMON_KEYS, "result", "scope", "unless"))
-    return Ending(
+    return ClosingLine(
         table.require("name", str),
         _triggers(table),
         table.pattern("pattern"),

@@ -3,8 +3,9 @@
 import numpy as np
 
 from viewer.formats.profile import Profile
+from viewer.formats.rules import Severity
 from viewer.index import Lines
-from viewer.problems.pages import COLUMNS, SEVERITY, PageStore, Rows
+from viewer.problems.pages import COLUMNS, NO_RULE, RULE, SEVERITY, PageStore, Rows
 from viewer.problems.problems import Problems
 from viewer.problems.reader import ProblemFindings
 
@@ -18,6 +19,8 @@ class ProblemCollector:
         self._store = PageStore()
         self._tail: list[Rows] = []
         self._claimed_until = -1  # the last line that belongs to a problem
+        self._last_error = NO_RULE  # its rule
+        self._recapped = profile.formats.rules.recapped()
         self._examined = 0
         self._given_up_at: int | None = None
         self.commit()
@@ -42,23 +45,39 @@ class ProblemCollector:
         if findings.packed_rows:
             rows = np.frombuffer(findings.packed_rows, np.int32).reshape(-1, COLUMNS).astype(np.int64)
             rows[:, :SEVERITY] += first_line
-            self._tail.append(rows)
+            if len(rows := self._without_recaps(rows)):
+                self._tail.append(rows)
 
     def commit(self) -> None:
         for rows in self._tail:
             self._store.append(rows)
         self._tail.clear()
-        self._committed = self._claimed_until, self._examined, self._given_up_at
+        self._committed = self._claimed_until, self._last_error, self._examined, self._given_up_at
 
     def rollback(self) -> None:
         self._tail.clear()
-        self._claimed_until, self._examined, self._given_up_at = self._committed
+        self._claimed_until, self._last_error, self._examined, self._given_up_at = self._committed
 
     def problems(self, lines: Lines) -> Problems:
         """What has been found so far in `lines`, the scanner's latest."""
         limits_met = () if self._given_up_at is None else (_limit_met(self._given_up_at),)
         rules, log_type = self._profile.formats.rules, self._profile.log_type
         return Problems(lines, rules, self._store, tuple(self._tail), log_type, limits_met)
+
+    def _without_recaps(self, rows: Rows) -> Rows:
+        """Leave out a tool's closing list of the failures that it has just told in full."""
+        errors = np.flatnonzero(rows[:, SEVERITY] == Severity.ERROR.value)
+        rules = rows[errors, RULE].tolist()
+        if self._recapped.keys().isdisjoint(rules):
+            self._last_error = rules[-1] if rules else self._last_error
+            return rows
+        recaps = []
+        for place, rule in zip(errors.tolist(), rules, strict=True):
+            if self._last_error in self._recapped.get(rule, ()):
+                recaps.append(place)
+            else:
+                self._last_error = rule
+        return np.delete(rows, recaps, axis=0)
 
 
 def _limit_met(line: int) -> str:

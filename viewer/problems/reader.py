@@ -1,7 +1,7 @@
 """Turn the lines on which triggers fired into problems."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
 from itertools import chain, groupby, takewhile
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from viewer.problems.levels import HARMLESS, LevelReader
 from viewer.problems.pages import COLUMNS, END_LINE, FIRST_LINE, NO_RULE, SEVERITY
 from viewer.problems.rule_matcher import RuleMatcher
 from viewer.text.patterns import compiled
-from viewer.text.prefixes import body
+from viewer.text.prefixes import body, unannotated, unlabelled
 
 _LONG_AGO = -(1 << 62)
 
@@ -24,6 +24,7 @@ Row = tuple[int, int, int, int, int]  # with the columns of a page
 
 # A line that may start a problem. Either its body and its rules, of which the first matches, or a record's level.
 _Suspect = tuple[Candidate, str, list[RuleMatcher], int | None]
+_Strip = Callable[[str], str]
 
 
 class ProblemFindings(NamedTuple):
@@ -100,37 +101,50 @@ class ProblemReader:
                     yield candidate, text, [], level
                 continue
             line_body, matchers = body(text).rstrip(), self._matchers_for(candidate.triggers)
+            bare = unlabelled(line_body)
             for matcher in matchers:
-                if matcher.search(line_body):
+                if matcher.search(line_body) or (bare is not line_body and matcher.search(bare)):
                     yield candidate, line_body, matchers[matchers.index(matcher) :], None
                     break
 
     def _read_suspect(self, block: Block, suspect: _Suspect, claimed_until: int) -> Row | None:
         candidate, line_body, matchers, level = suspect
-        line = candidate.row
-        if line <= claimed_until:
+        if candidate.row <= claimed_until:
             return None
         if level is not None:
             return self._record(block, candidate, level)
+        bare = unlabelled(line_body)
         for matcher in matchers:
-            rule = matcher.rule
-            if matcher is not matchers[0] and not matcher.search(line_body):
-                continue
-            if rule.unless and compiled(rule.unless).search(line_body):
-                continue
-            if rule.needs and not matcher.is_confirmed(self._below(block, candidate)):
-                continue
-            extent = matcher.extent_below(line_body, self._below(block, candidate)) if matcher.looks_below else (0, 0)
-            if extent is None:
-                continue
-            first_line = line
-            if rule.before:
-                above = map(body, self._outside_records(block.texts_before(candidate)))
-                first_line -= matcher.lines_before(above, room=line - claimed_until - 1)
-            stated, last = extent
-            stated_line = first_line if rule.stated is Stated.ABOVE else line + stated
-            return stated_line, first_line, line + last, rule.severity or HARMLESS, matcher.number
+            row = None
+            if (matcher is matchers[0] and bare is line_body) or matcher.search(line_body):
+                row = self._apply(matcher, block, candidate, line_body, unannotated, claimed_until)
+            if not row and bare is not line_body and matcher.search(bare):
+                row = self._apply(matcher, block, candidate, bare, unlabelled, claimed_until)
+            if row:
+                return row
         return None
+
+    def _apply(
+        self, matcher: RuleMatcher, block: Block, candidate: Candidate, text: str, strip: _Strip, claimed_until: int
+    ) -> Row | None:
+        """The problem that starts with `text`, which the rule matches. `strip` takes labels off the lines around."""
+        rule, line = matcher.rule, candidate.row
+        if rule.unless and compiled(rule.unless).search(text):
+            return None
+        if rule.needs and not matcher.is_confirmed(map(strip, self._below(block, candidate))):
+            return None
+        extent = (
+            matcher.extent_below(text, map(strip, self._below(block, candidate))) if matcher.looks_below else (0, 0)
+        )
+        if extent is None:
+            return None
+        first_line = line
+        if rule.before:
+            above = map(strip, map(body, self._outside_records(block.texts_before(candidate))))
+            first_line -= matcher.lines_before(above, room=line - claimed_until - 1)
+        stated, last = extent
+        stated_line = first_line if rule.stated is Stated.ABOVE else line + stated
+        return stated_line, first_line, line + last, rule.severity or HARMLESS, matcher.number
 
     def _record(self, block: Block, candidate: Candidate, level: int) -> Row:
         texts = enumerate(self._outside_records(block.texts_after(candidate)), candidate.row + 1)

@@ -49,7 +49,7 @@ class RuleMatcher:
     def extent_below(self, first: str, following: Iterator[str]) -> Extent | None:
         """None where the rule turns out not to apply. Blank lines belong where more of the problem follows them."""
         rule, is_selective = self.rule, self._is_selective
-        is_boundary, (until, ends, resumes, continues, states) = self._searches
+        is_boundary, (until, ends, resumes, continues, states, restates) = self._searches
         indent = _indent(first) if rule.indented else None
         deeper = " " * ((indent or 0) + 1)
         stated = last = distance = 0
@@ -79,6 +79,8 @@ class RuleMatcher:
             last = distance
             if (has_ended and rule.stated is Stated.LAST) or (states and not stated and states(body)):
                 stated = distance
+            if restates and restates(body):
+                stated = distance
             if has_ended and not resumes:
                 break
         if states and not stated:
@@ -88,7 +90,7 @@ class RuleMatcher:
     @cached_property
     def _searches(self) -> tuple[_Search, list[_Search | None]]:
         rule = self.rule
-        patterns = rule.until, rule.ends, rule.resumes, rule.continues, rule.states
+        patterns = rule.until, rule.ends, rule.resumes, rule.continues, rule.states, rule.restates
         return self._rules.boundary.match, [compiled(pattern).search if pattern else None for pattern in patterns]
 
 

@@ -31,6 +31,7 @@ class StepBuilder:
             kind for each in markers if each.resumes or each.action is Action.RESULT for kind in each.kind
         }
         self.table = StepTable()
+        self.facts = Journal[str, str]()
         self._stack = Stack(self.table)
         # The latest step by kind and key, and by kind alone.
         self._known = Journal[tuple[str, str], _Known]()
@@ -60,6 +61,8 @@ class StepBuilder:
                 self._blame(seen.marker)
             case Action.SETTLE:
                 self._settle(seen)
+            case Action.NOTE if seen.key not in self.facts:
+                self.facts.put(seen.key, seen.title)
         return True
 
     def end_all(self, end_line: int, time: float) -> None:
@@ -76,13 +79,13 @@ class StepBuilder:
     def commit(self) -> None:
         self.table.commit()
         self._committed = (list(self._stack.entries), self._stack.reached)
-        for journal in self._known, self._presumed, self._settled:
+        for journal in self.facts, self._known, self._presumed, self._settled:
             journal.commit()
 
     def rollback(self) -> None:
         self.table.rollback()
         self._stack.entries, self._stack.reached = list(self._committed[0]), self._committed[1]
-        for journal in self._known, self._presumed, self._settled:
+        for journal in self.facts, self._known, self._presumed, self._settled:
             journal.rollback()
 
     def _open(self, seen: MarkerMatch) -> None:
@@ -151,7 +154,7 @@ class StepBuilder:
 
     def _result(self, seen: MarkerMatch) -> bool:
         stack = self._stack
-        level = stack.find(seen.marker.kind, seen.key)
+        level = stack.find(seen.marker.kind, seen.key, seen.flow)
         if level is not None and stack.entries[level].row != NO_ROW:
             self._record(stack.entries[level].row, seen)
             if not math.isnan(seen.began):
@@ -190,9 +193,10 @@ class StepBuilder:
 
     def _fail(self, row: int) -> None:
         self.table.set(row, OUTCOME, Outcome.FAILED)
-        markers, open_rows = self.table.markers, self.open_rows
-        if row not in open_rows:
+        markers, flows = self.table.markers, {entry.row: entry.flow for entry in self._stack.entries}
+        if row not in flows:
             return
+        open_rows = [each for each in self.open_rows if not flows[row] or flows[each] in ("", flows[row])]
         # Steps of other dialects keep their own say: a script may well survive a failed tool.
         for outer in open_rows:
             if outer < row and markers[outer].dialect == markers[row].dialect:

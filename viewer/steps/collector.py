@@ -52,6 +52,7 @@ class StepCollector:
             finish=finish,
             syntax=tuple(dialect.syntax for dialect in self._profile.dialects if dialect.syntax),
             limits_met=(_LIMIT_MET,) if self.is_full else (),
+            facts=dict(self._builder.facts),
         )
         return StepTree(ended.table, running, job)
 

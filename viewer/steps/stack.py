@@ -28,13 +28,14 @@ class Stack:
         self.entries: list[Entry] = []
         self.reached = 0  # the last line given to any step: no parent may end before it
 
-    def find(self, kinds: Collection[str], key: str = "") -> int | None:
+    def find(self, kinds: Collection[str], key: str = "", flow: str = "") -> int | None:
         """The level of the innermost entry of one of the kinds."""
         level = len(self.entries)
         while level:
             level -= 1
             entry = self.entries[level]
-            if entry.marker.kind[0] in kinds and (not key or entry.key == key):
+            is_named = entry.marker.kind[0] in kinds and (not key or entry.key == key)
+            if is_named and (not flow or entry.flow in ("", flow)):
                 return level
         return None
 

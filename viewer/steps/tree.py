@@ -1,8 +1,9 @@
 """The steps of a log at one moment."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple, overload
 
 import numpy as np
@@ -47,6 +48,7 @@ class Job(NamedTuple):
     finish: float
     syntax: tuple[str, ...]
     limits_met: tuple[str, ...]
+    facts: Mapping[str, str] = MappingProxyType({})
 
 
 class StepTree(Sequence[Step]):
@@ -56,6 +58,7 @@ class StepTree(Sequence[Step]):
         self.format = job.format
         self.format_title = job.format_title
         self.limits_met = job.limits_met
+        self.facts = job.facts  # the repository, commit and runner, where the log states them
         self.is_stamped = not math.isnan(job.start)  # the lines carry their times
         self.titles: Sequence[str] = table.titles
         self.lines = table.column(LINE).astype(np.int64)

@@ -1,7 +1,8 @@
-"""Tell the lines of a diff that a log quotes from shell traces and lists, which also start with `+` and `-`."""
+"""Count what a diff changes, and tell its lines from shell traces and lists, which also start with `+` and `-`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from viewer.text.prefixes import body
 
@@ -12,6 +13,26 @@ _FILE_HEADER = re.compile(r"diff --git |(?:---|\+\+\+) (?:[ab]/|/dev/null|[^\t]+
 # By a line's first character: how many lines of the old file and of the new one it stands for.
 _SIDES = {"-": (1, 0), "+": (0, 1), " ": (1, 1), "": (1, 1), "\\": (0, 0)}
 _OUTSIDE = (0, 0)
+
+
+class Changes(NamedTuple):
+    """How many lines a diff adds and removes."""
+
+    added: int
+    removed: int
+
+
+def count_changes(texts: Iterable[str]) -> Changes:
+    """Of the lines of a unified diff. A hunk's header says how long it is, so no header or signature counts."""
+    added = removed = old_due = new_due = 0
+    for text in texts:
+        if header := _HUNK_HEADER.match(text):
+            old_due, new_due = int(header[1] or 1), int(header[2] or 1)
+        elif old_due > 0 or new_due > 0:
+            old, new = _SIDES.get(text[:1], _OUTSIDE)
+            old_due, new_due = old_due - old, new_due - new
+            added, removed = added + (new > old), removed + (old > new)
+    return Changes(added, removed)
 
 
 class QuotedDiffs:

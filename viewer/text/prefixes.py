@@ -11,6 +11,7 @@ _LAYERS = (
     rf"{_DATE_TIME}(?: [0-9a-f]{{2}}[OE][ +]|[ \t]|$)",  # GitHub, Azure, pip; GitLab adds a stream
     rf"\[{_CLOCK}\][ A-Za-z]?:[ \t]+(?:\[Step \d+/\d+\] )?",  # TeamCity
     rf"\[(?:{_DATE_TIME}|{_CLOCK})\](?: |$)",  # Jenkins
+    r"\d\d:\d\d:\d\d  ",  # Jenkins, as its page shows it
     rf"{_CLOCK}(?: |$)",
     r"\[ *\d+s\](?: |$)",  # Open Build Service
     r"DEBUG \w+\.py:\d+: {1,2}",  # mock's root.log
@@ -23,6 +24,21 @@ _STACKED = rf"(?:{_RUNNER_STAMP}|(?>(?:{'|'.join(_LAYERS)}){{0,4}}))"
 _PREFIX = re.compile(_STACKED, re.ASCII)
 _TABBED_PREFIX = rf"(?a)(?:{_GH_COLUMNS})?{_STACKED}"
 _BODY_LINE = re.compile(rf"{_STACKED}(.*+)\n", re.ASCII | re.MULTILINE)
+# What a tool puts before the lines of another that it runs. Unlike a prefix, it may also be the line's own start.
+_LABELS = (
+    r"##\[error\]",  # a runner's problem matcher
+    r" *\[(?!(?i:error|fatal|warn|fail|debug))[\w@][\w@:/.-]{0,40}\](?: |$)",  # Ant, concurrently, Maven
+    r" *[a-z][\w-]{1,60} +\|(?: |$)",  # Compose, Dependabot
+    r" *[│┃] ",  # a box
+    r"➤ YN\d{4}: (?:[│┌└] )?",  # Yarn
+    r"@?[a-z][\w/.-]*:[a-z][\w:-]*: ",  # Turborepo
+    r"(?:\.|[\w.@-]*/[\w./@-]+) [a-z][\w:-]*: ",  # pnpm
+    r"@?[\w/.-]+ (?:build|test|lint|typecheck)[\w:-]*: ",  # Bun
+    r"(?:remote|stdout|stderr): |[a-z][\w.+-]*> ",  # git, Copr; Nix
+    r"\d{1,4}: (?=\D)|\d+\.\d+ (?=\D)",  # CTest; BuildKit's recap
+)
+_ANNOTATIONS = ("##[error]", "##[warning]")
+_LABEL = rf"(?a)(?:(?:{'|'.join(_LABELS)}){_STACKED}){{1,3}}"
 
 
 def body_start(text: str) -> int:
@@ -33,6 +49,17 @@ def body_start(text: str) -> int:
 def body(text: str) -> str:
     match = (compiled(_TABBED_PREFIX) if "\t" in text else _PREFIX).match(text)
     return text[match.end() :] if match else text
+
+
+def unannotated(line_body: str) -> str:
+    """A body without the mark that a runner puts on a line which one of its problem matchers knows."""
+    return line_body.partition("]")[2] if line_body.startswith(_ANNOTATIONS) else line_body
+
+
+def unlabelled(line_body: str) -> str:
+    """A body without the labels of tools that passed it on, such as `[junit] ` or `web-1  | `."""
+    match = compiled(_LABEL).match(line_body)
+    return line_body[match.end() :] if match else line_body
 
 
 def bodies(texts: str) -> list[str]:
