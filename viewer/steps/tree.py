@@ -70,6 +70,7 @@ class StepTree(Sequence[Step]):
         starts, finishes, stated = (table.column(each) for each in (START, FINISH, SECONDS))
         origin = np.fmin.reduce(starts, initial=math.nan) if math.isnan(job.start) else job.start
         finish = np.fmax.reduce(finishes, initial=math.nan) if math.isnan(job.finish) else job.finish
+        self.origin = float(origin)  # the time from which `starts` count; NaN where unknown
         self.starts = _elapsed(starts - origin)
         self.durations = np.where(np.isnan(stated), _elapsed(finishes - starts), stated)  # NaN where unknown
         self.seconds = _optional(_elapsed(np.array([finish - origin]))[0])
