@@ -102,6 +102,12 @@ def test_stamps_colours_and_windows_line_ends_change_nothing(output):
     assert reported_in(dressed) == WHOLE[output]
 
 
+@pytest.mark.parametrize("label", ["web:test: ", "app-1  | ", "packages/shop test: ", "#11 359.2 ", "     [exec] "])
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_the_label_of_a_tool_that_passes_the_lines_on_changes_nothing(output, label):
+    assert reported_in("".join(f"{label}{line}\n" for line in OUTPUTS[output].split("\n"))) == WHOLE[output]
+
+
 def test_runners_that_follow_each_other_are_summed():
     outputs = [output for output in OUTPUTS if "-" not in output and output != "go"]
     for order in (outputs, outputs[::-1]):

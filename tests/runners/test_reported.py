@@ -88,6 +88,11 @@ def test_output_too_long_to_read_has_no_totals(monkeypatch):
     assert "too long" in reported.limits_met[0]
 
 
+def test_thousands_of_headings_share_one_traceback():
+    reported = reported_in("".join(f" FAIL  a.test.js > t{number}\n" for number in range(3000)) + "Error: down\n")
+    assert [(len(group), group[0].message) for group in reported.groups()] == [(3000, "Error: down")]
+
+
 def test_the_same_message_is_told_once():
     reported = reported_in(pytest_run("a.py::a", "a.py::b", *(f"a.py::t{number} - *down*" for number in range(5))))
     assert list(map(len, reported.groups())) == [5, 1, 1]

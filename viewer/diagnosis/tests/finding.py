@@ -12,11 +12,13 @@ from viewer.diagnosis.tests.tracebacks import Bodies, TracebackReader, one_line
 from viewer.formats.runners import Runner, RunnerLine, Says, load_runners, trigger_words
 from viewer.index import Lines
 from viewer.text.patterns import compiled
+from viewer.text.prefixes import unlabelled
 
 MOST_TESTS = 10_000
 MOST_CANDIDATES = 100_000
-MOST_READS = 1_000_000  # lines
+MOST_READS = 2_000_000  # most lines are read twice or more
 _LONGEST_GAP = 10_000  # lines in which a section says nothing, after which it is taken to have ended
+_NUMBER_LABEL = r"(?:^| )[\d.]+:? $"  # behind it is output that CTest or BuildKit also reports in its own way
 
 
 def find_tests(lines: Lines, candidates: Sequence[int]) -> ReportedTests:
@@ -83,19 +85,33 @@ class _RunnerReader:
                 line = candidate + 1
 
     def _read_line(self, line: int, is_candidate: bool) -> None:
-        text = self._bodies[line]
         if (section := self._section) and (
             line - section.last_line > _LONGEST_GAP
-            or (section.heading.until and compiled(section.heading.until).match(text))
+            or (section.heading.until and compiled(section.heading.until).match(self._bodies[line]))
         ):
             self._section = None
+        if not self._take_if_known(line, is_candidate) and is_candidate:
+            self._try_without_label(line)
+
+    def _try_without_label(self, line: int) -> None:
+        """A label counts as one only once a runner's line is found behind it, and then holds for the lines around."""
+        kept, self._bodies.label = self._bodies.label, ""
+        for label in _possible_labels(self._bodies[line]):
+            self._bodies.label = label
+            if label != kept and self._take_if_known(line, is_candidate=True):
+                return
+        self._bodies.label = kept
+
+    def _take_if_known(self, line: int, is_candidate: bool) -> bool:
+        text = self._bodies[line]
         for runner, shape in self._shapes(text, is_candidate):
             # A last line may be cut anywhere, and half a name is no name.
             if line < self._finished_count or shape.says is Says.TOTALS:
                 seen = self._bodies.joined(line, line + 1 + shape.next_lines) if shape.next_lines else text
                 if match := compiled(f"(?m){shape.pattern}").match(seen):
                     self._take(runner, shape, match, line)
-                    return
+                    return True
+        return False
 
     def _shapes(self, text: str, is_candidate: bool) -> Iterator[tuple[Runner, RunnerLine]]:
         """Those that the line may have: its section's first."""
@@ -141,6 +157,16 @@ class _RunnerReader:
         key = fields.get("key") or f"{test.scope} {name} {title}"
         self._noted[shape.says].add(f"{key} {name}")
         self._tallies[runner.name].note(shape.says, key, test)
+
+
+def _possible_labels(text: str) -> Iterator[str]:
+    """Shortest first, as a runner's own `[gw0] ` looks like one more."""
+    for space in re.finditer(" ", text.removesuffix(unlabelled(text))):
+        label = text[: space.end()]
+        if compiled(_NUMBER_LABEL).search(label):
+            return
+        if not unlabelled(label):
+            yield label
 
 
 def _filled(templates: Sequence[str], fields: dict[str, str]) -> str:
