@@ -14,7 +14,7 @@ Caution = Generic.Caution
 Success = Generic.Success
 Info = Generic.Info
 
-_PART = r"[\w.~@+%-]"
+_PART = r"[\w\u0300-\u036f.~@+%-]"  # macOS writes a file name's accents as characters of their own
 _END = r"(?![\w/-]|\.\w)"  # so that `error_codes.h` and `error-prone` stay plain
 _PLACE = r"(?::\d++(?::\d++)?|\(\d++(?:,\d++)?\))"
 
@@ -42,7 +42,7 @@ class LogLexer(RegexLexer):
                 rf"{_PART}++(?<=[A-Za-z])(?=:\d|\(\d)(?:(?<=\.\w)|(?<=\.\w\w)|(?<=\.\w{{3}})|(?<=\.\w{{4}})){_PLACE}",
                 Path,
             ),
-            (r"[A-Za-z_][\w.]*+(?==[^=\s])", Key),
+            (r"[A-Za-z_][\w\u0300-\u036f.]*+(?==[^=\s])", Key),
             (rf"{_PART}++(?:'\w++)?|.", Text),
         ]
     }

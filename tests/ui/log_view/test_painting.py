@@ -67,9 +67,22 @@ def test_chosen_words_get_their_colours(show):
     assert THEME.highlights[1].name() in log.colours(0, 6, 10) - log.colours(0, 0, 5)
 
 
-def test_a_problem_is_tinted_over_its_range(show):
+def test_a_problem_has_its_key_line_tinted_and_a_bar_beside_the_rest(show):
     log = show('start\nTraceback (most recent call last):\n  File "a.py", line 1\nKeyError: 1\n\nend\n')
-    assert [row_colour(log, line) == THEME.error_background for line in (1, 2, 3, 5)] == [True, True, True, False]
+    assert [line for line in range(6) if row_colour(log, line) == THEME.error_background] == [3]
+    metrics = log.screen.look.metrics
+    middle = metrics.padding + metrics.icon_size // 2
+    bars = [log.colour_at(QPoint(middle, log.point(line).y())) == THEME.error for line in (0, 1, 2, 5)]
+    assert bars == [False, True, True, False]
+
+
+@pytest.mark.parametrize("pattern", ["{}x", "\x1b[31m{0[0]}\x1b[0m{0[1]}x", "see /tmp/caf{}/menu"])
+def test_a_combining_accent_is_drawn_on_its_letter_whatever_colours_it(show, qtbot, pattern):
+    apart = show("\n" + pattern.format("e\u0301"))
+    whole = show("\n" + pattern.format(["\u00e9", ""] if "\x1b" in pattern else "\u00e9"))
+    for log in (apart, whole):
+        qtbot.waitUntil(lambda log=log: log.screen.look.styler.has_highlighter)
+    assert apart.area.grab().toImage() == whole.area.grab().toImage()
 
 
 def test_a_diff_is_tinted(show, qtbot):

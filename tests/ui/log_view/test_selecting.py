@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from tests.ui.log_view.driver import LEFT, PLAIN, SHIFT, numbered
+from tests.ui.log_view.driver import LEFT, PLAIN, SHIFT, numbered, record
 from viewer.ui.log_view import TimestampMode
 
 
@@ -90,3 +90,15 @@ def test_columns_count_what_is_hidden(show):
     assert (log.selected_text(), log.view.selection.start) == ("hello", (0, 21))
     log.view.go_to(0)
     assert log.view.word_at_cursor() == "hello"
+
+
+def test_a_selection_is_reported_once_it_is_made(show):
+    log = show("one two\nthree\n")
+    made = record(log.view.selection_made)
+    log.click(log.point(0, 1))
+    log.drag(log.point(0, 0), log.point(0, 3), release=False)
+    assert not made
+    QTest.mouseRelease(log.area, LEFT)
+    log.key(Qt.Key.Key_Down, SHIFT)
+    log.view.select_all()
+    assert len(made) == 3

@@ -94,7 +94,8 @@ class Annotations:
             if shown := [line for line in lines if first <= line <= last]:
                 has_passed = self.content.steps is not None and is_survived(self.content.steps, stated)
                 for line in shown:
-                    self._line_problems[line] = LineProblem(Severity(severity), line == stated, has_passed)
+                    if line == stated or self._line_problems[line] is None:
+                        self._line_problems[line] = LineProblem(Severity(severity), line == stated, has_passed)
 
 
 def _find_heading(content: Content, line: int) -> StepHeading | None:

@@ -9,7 +9,8 @@ from viewer.index import Lines
 Place = tuple[int, int]  # a line, and a column of its visible text
 
 _WORD_REACH = 1000
-_WORD = re.compile(r"\w+|\s+|.")
+_WORD = re.compile(r"\w[\w\u0300-\u036f]*")  # with its combining accents
+_WORD_OR_GAP = re.compile(rf"{_WORD.pattern}|\s+|.")
 
 
 class Selection(NamedTuple):
@@ -62,7 +63,7 @@ def span_at(lines: Lines, place: Place, unit: Unit) -> Selection:
     if unit is Unit.LINE:
         return Selection((line, 0), (line, lines.width(line)))
     start, text = text_around(lines, place)
-    for word in _WORD.finditer(text):
+    for word in _WORD_OR_GAP.finditer(text):
         if start + word.end() > column or word.end() == len(text):
             return Selection((line, start + word.start()), (line, start + word.end()))
     return Selection(place, place)
@@ -71,7 +72,7 @@ def span_at(lines: Lines, place: Place, unit: Unit) -> Selection:
 def word_at(lines: Lines, place: Place) -> str:
     """The word at a place, or else the next one on its line."""
     start, text = text_around(lines, place)
-    return next((word[0] for word in re.finditer(r"\w+", text) if start + word.end() > place[1]), "")
+    return next((word[0] for word in _WORD.finditer(text) if start + word.end() > place[1]), "")
 
 
 def text_around(lines: Lines, place: Place) -> tuple[int, str]:

@@ -13,6 +13,7 @@ from viewer.ui.icons import icon_pixmap
 from viewer.ui.log_view.annotations import StepHeading
 from viewer.ui.log_view.piece import Piece
 from viewer.ui.log_view.screen import Placed, Screen
+from viewer.ui.theme import Theme
 
 _FADE_STEPS = 6
 _FADE_STEP_WIDTH = 4
@@ -55,6 +56,10 @@ class Canvas:
         self.painter.setFont(self.metrics.label_font)
         self.painter.setPen(colour)
         self.painter.drawText(x, row_y + self.metrics.baseline, text)
+
+
+def severity_colour(theme: Theme, severity: Severity) -> QColor:
+    return theme.error if severity is Severity.ERROR else theme.warning
 
 
 def frames_sign_left(screen: Screen) -> int:
@@ -101,10 +106,7 @@ def _labels(canvas: Canvas, heading: StepHeading) -> list[tuple[str, QColor, int
         labels.append((size, theme.dimmed, max(width_of(size), width_of(_WIDEST_SIZE))))
         tally = canvas.screen.annotations.tally(heading)
         for severity, count in reversed(tally.counts.items()):
-            text, colour = (
-                count_of(count, severity.name.lower()),
-                theme.error if severity is Severity.ERROR else theme.warning,
-            )
+            text, colour = count_of(count, severity.name.lower()), severity_colour(theme, severity)
             labels.append((text, theme.dimmed if tally.is_survived else colour, width_of(text)))
     return labels
 

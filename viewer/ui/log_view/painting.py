@@ -10,7 +10,7 @@ from viewer.steps import Status
 from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.log_view.annotations import LineProblem
 from viewer.ui.log_view.cursor import Cursor, Selection
-from viewer.ui.log_view.overlays import Canvas, paint_far_match, paint_path_bar, paint_summary
+from viewer.ui.log_view.overlays import Canvas, paint_far_match, paint_path_bar, paint_summary, severity_colour
 from viewer.ui.log_view.screen import Placed, Screen
 from viewer.ui.log_view.styling import Layer, formats_of
 from viewer.ui.theme import Theme, blend
@@ -19,6 +19,7 @@ _SURVIVED_FADE = 0.6
 _MOST_STRONG_MATCHES = 12  # Qt draws the whole line again for each
 _SURVIVED_OPACITY = 0.5
 _EDGE_WIDTH = 3
+_BAR_WIDTH = 2
 _SEAM_HEIGHT = 2
 
 
@@ -49,7 +50,7 @@ def _current_row(screen: Screen, line: int) -> int | None:
 
 def _background(screen: Screen, each: Placed, problem: LineProblem | None, is_current: bool) -> QColor:
     theme = screen.look.theme
-    if problem and not (is_current and problem.is_survived):
+    if problem and problem.is_stated_here and not (is_current and problem.is_survived):
         return _tint(theme, problem.severity, problem.is_survived)
     if is_current:
         return theme.current_line
@@ -113,6 +114,8 @@ def paint_gutter(canvas: Canvas, line_problems: Sequence[LineProblem | None], cu
     for each, problem in zip(screen.placed(), line_problems, strict=True):
         if each.row == current_row:
             _paint_current(canvas, each, problem)
+        if problem and not problem.is_stated_here:
+            _paint_problem_bar(canvas, each, problem)
         is_notable = problem or each.piece.display_line.titles or each.line in screen.content.marks
         if is_notable and each.is_first:
             _paint_signs(canvas, each, problem)
@@ -125,12 +128,20 @@ def paint_gutter(canvas: Canvas, line_problems: Sequence[LineProblem | None], cu
 def _paint_current(canvas: Canvas, each: Placed, problem: LineProblem | None) -> None:
     """An outline as well as the fill, which a problem's tint replaces."""
     painter, theme, width, height = canvas.painter, canvas.theme, canvas.screen.width, each.piece.height
-    outline = theme.selection
-    if problem and not problem.is_survived:
-        outline = theme.error if problem.severity is Severity.ERROR else theme.warning
+    is_tinted = problem and problem.is_stated_here and not problem.is_survived
+    outline = severity_colour(theme, problem.severity) if problem and is_tinted else theme.selection
     painter.fillRect(0, each.y, width, 1, outline)
     painter.fillRect(0, each.y + height - 1, width, 1, outline)
     painter.fillRect(0, each.y, _EDGE_WIDTH, height, theme.accent)
+
+
+def _paint_problem_bar(canvas: Canvas, each: Placed, problem: LineProblem) -> None:
+    """In line with the sign on the problem's key line."""
+    left = canvas.metrics.padding + (canvas.metrics.icon_size - _BAR_WIDTH) // 2
+    canvas.painter.setOpacity(_SURVIVED_OPACITY if problem.is_survived else 1.0)
+    colour = severity_colour(canvas.theme, problem.severity)
+    canvas.painter.fillRect(left, each.y, _BAR_WIDTH, each.piece.height, colour)
+    canvas.painter.setOpacity(1.0)
 
 
 def _paint_signs(canvas: Canvas, each: Placed, problem: LineProblem | None) -> None:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import category
 
 from viewer.text.controls import defuse
 from viewer.text.roles import TextRole
@@ -32,19 +33,27 @@ class ShownText:
         for edit in reversed(edits):
             text = text[: edit.start - start] + edit.text + text[edit.end - start :]
         self.text = defuse(text)
-        has_pairs = not text.isascii() and max(text) > _LAST_SINGLE_UNIT
+        self._is_ascii = text.isascii()
+        has_pairs = not self._is_ascii and max(text) > _LAST_SINGLE_UNIT
         self._pairs = [at for at, character in enumerate(text) if character > _LAST_SINGLE_UNIT] if has_pairs else []
         self.length = len(text) + len(self._pairs)
 
     def index_of(self, column: int) -> int:
-        """A hidden column is taken to be after what stands in for it."""
+        """A hidden column is taken to be after what stands in for it.
+
+        No index parts an accent from its letter, or Qt would draw the two side by side where a colour changes.
+        """
         column = min(max(column, self.start), self.stop)
         at = column - self.start
         for edit in self._edits:
             if column <= edit.start:
                 break
             at += len(edit.text) - (min(column, edit.end) - edit.start)
-        return at + bisect_left(self._pairs, at) if self._pairs else at
+        if self._is_ascii:
+            return at
+        while 0 < at < len(self.text) and category(self.text[at])[0] == "M":
+            at += 1
+        return at + bisect_left(self._pairs, at)
 
     def column_at(self, index: int) -> int:
         """Columns that are merely hidden are passed over, so that a selection never starts with unseen text."""

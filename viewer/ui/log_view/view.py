@@ -49,6 +49,7 @@ class LogView(QAbstractScrollArea):
     current_line_changed = Signal(object)
     top_line_changed = Signal(object)
     user_moved = Signal()
+    selection_made = Signal()  # by the user, who has let go of the button
     following_changed = Signal(bool)
     fold_toggled = Signal(object)  # the step
     gap_clicked = Signal(object, object)  # its first and last line
@@ -171,6 +172,7 @@ class LogView(QAbstractScrollArea):
             cursor.extend(lines, (len(lines) - 1, 0))
             cursor.place = place
             self._report()
+            self._report_selection()
 
     @property
     def line_in_sight(self) -> int:
@@ -232,6 +234,8 @@ class LogView(QAbstractScrollArea):
         elif self._navigator.screen.row_count:
             self._navigator.press_key(Qt.Key(event.key()), selects=selects)
             self._report_user_move()
+            if selects:
+                self._report_selection()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._mouse.press(event)
@@ -244,6 +248,8 @@ class LogView(QAbstractScrollArea):
         self.viewport().setCursor(self._mouse.shape_at(event))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._navigator.is_held:
+            self._report_selection()
         self._mouse.release()
         if self.is_following:
             self._navigator.restore()
@@ -289,6 +295,10 @@ class LogView(QAbstractScrollArea):
         }
         if hit.area in signals:
             signals[hit.area].emit(*hit.values)
+
+    def _report_selection(self) -> None:
+        if self.selection:
+            self.selection_made.emit()
 
     def _report_user_move(self) -> None:
         self._report()
