@@ -110,6 +110,12 @@ def test_jobs_are_joined_at_their_first_lines():
     assert join_tests([(0, job), (3, job._replace(totals=None))]).totals is None
 
 
+def test_a_report_names_a_test_once_however_many_jobs_it_failed_in():
+    job = reported_in(pytest_run("a.py::a - down"))
+    paragraphs = join_tests([(0, job), (10, job)]).paragraphs(str, "row {}".format)
+    assert list(paragraphs) == ["Tests: 2 failed", "- row 1: a.py::a: down"]
+
+
 def test_a_name_is_never_a_command_or_an_option():
     tests = [FailedTest(name, 0, "", "pytest", name) for name in ("a.py::t[$(rm x); 'y'\x1b]", "--basetemp=a.py")]
     assert shlex.split(rerun_arguments(tests)) == ["a.py::t[$(rm x); 'y'␛]"]

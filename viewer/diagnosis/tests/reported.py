@@ -49,13 +49,15 @@ class ReportedTests(NamedTuple):
             by_message.setdefault(test.message or test, []).append(test)
         return sorted(map(tuple, by_message.values()), key=len, reverse=True)
 
-    def paragraphs(self, code: Callable[[str], str]) -> Iterator[str]:
-        """Markdown for a report. All log text goes through `code`, which makes a code span of it."""
+    def paragraphs(
+        self, code: Callable[[str], str], place: Callable[[int], str] = lambda line: f"line {line + 1}"
+    ) -> Iterator[str]:
+        """Markdown for a report. `code` makes a code span of log text, and `place` says where a line is."""
         if self.headline:
             yield f"Tests: {self.headline}"
         if groups := self.groups():
             items = [
-                f"- line {group[0].line + 1}: {_titles(group, code)}"
+                f"- {place(group[0].line)}: {_titles(group, code)}"
                 + (f": {code(group[0].message)}" if group[0].message else "")
                 for group in groups[:_REPORTED_GROUPS]
             ]
@@ -85,5 +87,7 @@ def sum_totals(parts: Sequence[Totals | None]) -> Totals | None:
 
 
 def _titles(tests: Sequence[FailedTest], code: Callable[[str], str]) -> str:
-    shown = ", ".join(code(test.title) for test in tests[:_REPORTED_NAMES])
-    return shown + (f" and {len(tests) - _REPORTED_NAMES:,} more" if len(tests) > _REPORTED_NAMES else "")
+    """A test that failed in several jobs is named once."""
+    titles = [title for _, title in dict.fromkeys((test.scope, test.title) for test in tests)]
+    shown = ", ".join(map(code, titles[:_REPORTED_NAMES]))
+    return shown + (f" and {len(titles) - _REPORTED_NAMES:,} more" if len(titles) > _REPORTED_NAMES else "")
