@@ -32,6 +32,7 @@ class DiagnosedJob(NamedTuple):
     lines: Lines
     steps: StepTree
     diagnosis: Diagnosis
+    lines_before: int = 0  # in its file, where it shares one with other jobs
 
 
 def markdown_report(
@@ -54,11 +55,11 @@ def run_report(name: str, jobs: Sequence[DiagnosedJob], sections: Iterable[str] 
     run = diagnose_run([(job.name, job.diagnosis) for job in jobs])
     paragraphs = [f"**{run.headline}**: {code_span(name)}", _facts([jobs[n].steps for n in run.failed or run.passed])]
     for place, failure in enumerate(run.failures):
-        _, lines, steps, diagnosis = jobs[failure.jobs[0]]
+        _, lines, steps, diagnosis, lines_before = jobs[failure.jobs[0]]
         names = _listed([run.names[job] for job in failure.jobs])
         paragraphs.append(f"**{outcome(diagnosis)}**{circumstances(steps, diagnosis, code_span)}: {names}")
         if place < _MOST_EXCERPTS:
-            paragraphs += _likely_cause(lines, diagnosis)
+            paragraphs += _likely_cause(lines, diagnosis, lines_before)
         elif failure.cause:
             paragraphs.append(code_span(failure.cause.problem.text))
     if run.cancelled:
@@ -80,12 +81,12 @@ def _facts(trees: Sequence[StepTree]) -> str:
     return "\n".join(f"- {fact.capitalize()}: {_listed(values)}" for fact, values in stated.items() if values)
 
 
-def _likely_cause(lines: Lines, diagnosis: Diagnosis) -> Iterator[str]:
+def _likely_cause(lines: Lines, diagnosis: Diagnosis, lines_before: int = 0) -> Iterator[str]:
     for best in diagnosis.causes[:1]:
-        yield f"Likely cause, at line {best.problem.line + 1} ({best.reason}):"
-        yield _excerpt(lines, best.problem)
+        yield f"Likely cause, at line {lines_before + best.problem.line + 1} ({best.reason}):"
+        yield _excerpt(lines, best.problem, lines_before)
     if diagnosis.stuck:
-        yield f"{where_stuck(diagnosis)}: {code_span(diagnosis.stuck.text)}"
+        yield f"{where_stuck(diagnosis, lines_before)}: {code_span(diagnosis.stuck.text)}"
 
 
 def _other_causes(diagnosis: Diagnosis) -> Iterator[str]:
@@ -100,12 +101,13 @@ def _slowest(steps: StepTree) -> Iterator[str]:
         yield "\n".join(f"- {format_duration(step.seconds or 0)}: {code_span(step.title)}" for step in slowest)
 
 
-def _excerpt(lines: Lines, problem: Problem) -> str:
+def _excerpt(lines: Lines, problem: Problem, lines_before: int) -> str:
     start = max(0, problem.first_line - _CONTEXT_LINES, problem.line - _MOST_LINES_EACH_WAY)
     stop = min(len(lines), problem.end_line + _CONTEXT_LINES + 1, problem.line + _MOST_LINES_EACH_WAY + 1)
+    marked, width = lines_before + problem.line + 1, len(str(lines_before + stop))
     shown = "\n".join(
-        f"{'>' if line == problem.line else ' '} {line + 1:{len(str(stop))}} | {_shortened(body(text))}".rstrip()
-        for line, text in enumerate(lines.texts(start, stop), start)
+        f"{'>' if number == marked else ' '} {number:{width}} | {_shortened(body(text))}".rstrip()
+        for number, text in enumerate(lines.texts(start, stop), lines_before + start + 1)
     )
     fence = _longer_run(shown, 3)
     return f"{fence}text\n{shown}\n{fence}"

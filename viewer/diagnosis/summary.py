@@ -34,12 +34,13 @@ def problem_counts(problems: Problems, verdict: Verdict) -> str:
     return f"{count_of(errors, 'error')}{survived}, {count_of(warnings, 'warning')}"
 
 
-def where_stuck(diagnosis: Diagnosis) -> str:
+def where_stuck(diagnosis: Diagnosis, lines_before: int = 0) -> str:
     """Such as `Last output at line 812, then silent for 9m 58s`. Empty unless the job was cancelled or timed out."""
     if not (stuck := diagnosis.stuck):
         return ""
     is_long = (stuck.seconds or 0) >= _SHORTEST_SILENCE
-    return f"Last output at line {stuck.line + 1:,}" + (_timed(", then silent for", stuck.seconds) if is_long else "")
+    silence = _timed(", then silent for", stuck.seconds) if is_long else ""
+    return f"Last output at line {lines_before + stuck.line + 1:,}{silence}"
 
 
 def _timed(words: str, seconds: float | None) -> str:
