@@ -1,0 +1,25 @@
+"""The time, level, message and fields of a log's records: one at a time, or a block's as arrays."""
+
+from viewer.formats.layouts import Level
+from viewer.records.block import MixedBlock, RecordBlock
+from viewer.records.readable import Part, PartRole, Readable, readable
+from viewer.records.record import Record
+from viewer.records.records import JoinedRecords, LogRecords, Records
+from viewer.records.texts import Texts
+from viewer.records.times import NO_TIME
+
+__all__ = [
+    "NO_TIME",
+    "JoinedRecords",
+    "Level",
+    "LogRecords",
+    "MixedBlock",
+    "Part",
+    "PartRole",
+    "Readable",
+    "Record",
+    "RecordBlock",
+    "Records",
+    "Texts",
+    "readable",
+]

@@ -1,0 +1,64 @@
+"""One record."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from viewer.formats.fields import Fields, field_at, flattened
+from viewer.formats.layouts import Level, Reading
+from viewer.formats.time_format import Time
+
+
+class Record(NamedTuple):
+    """A line that continues no other, with those that continue it."""
+
+    line: int
+    time: Time | None
+    level: Level
+    headline: str  # the message, as far as the first line holds it
+    fields: Fields  # all but the time, level and message; nested as they are written
+    continuation: tuple[str, ...] = ()  # the other lines, less their wrappers
+    is_structured: bool = False  # it is written as keys and values, or wrapped in them
+
+    @classmethod
+    def of(cls, line: int, reading: Reading, time: Time | None, continuation: Sequence[str] = ()) -> Self:
+        level, message, fields = reading.level, reading.message, reading.fields
+        return cls(line, time, level, message, fields, tuple(continuation), reading.is_structured)
+
+    @property
+    def end_line(self) -> int:
+        return self.line + len(self.continuation)
+
+    @property
+    def message(self) -> str:
+        """With the lines that continue it."""
+        return join_message(self.headline, self.continuation)
+
+    @property
+    def trace(self) -> tuple[str, ...]:
+        """The lines that are packed into the first: the rest of its message, and any field such as a stack trace."""
+        packed = (lines for _, value in flattened(self.fields) if (lines := packed_lines(value)))
+        return *self.headline.splitlines()[1:], *(line for lines in packed for line in lines)
+
+    def flat_fields(self) -> Fields:
+        """With a dotted name for each nested value."""
+        return dict(flattened(self.fields))
+
+    def value(self, name: str) -> Any:
+        """Of a field, or of `time`, `level` or `message`. None where it has none."""
+        if name == "time":
+            return self.time and self.time.isoformat()
+        return (
+            self.level.label if name == "level" else self.message if name == "message" else field_at(self.fields, name)
+        )
+
+
+def join_message(headline: str, continuation: Sequence[str]) -> str:
+    if not continuation:
+        return headline
+    whole = "\n".join([headline, *continuation]).rstrip()
+    return whole if headline else whole.lstrip()
+
+
+def packed_lines(value: Any) -> list[str]:
+    """The lines of a text that has several."""
+    return value.strip("\r\n").splitlines() if isinstance(value, str) and "\n" in value.strip("\r\n") else []

@@ -1,0 +1,218 @@
+"""The records of a document, by block or one at a time."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any, TypeVar
+
+import numpy as np
+
+from viewer.formats.layouts import Level
+from viewer.formats.record_format import RecordFormat
+from viewer.formats.time_format import Time
+from viewer.index import Lines, Span
+from viewer.index.block import REACH_LINES
+from viewer.records.block import RecordBlock, Surroundings
+from viewer.records.record import Record
+
+_Result = TypeVar("_Result")
+_CACHED_BLOCKS = 2
+_TAIL_BYTES = 8 << 10  # of a block, in which its last time and level nearly always are
+
+
+class Records(ABC):
+    """The records of some lines. It never changes, and any thread may use it."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.lines = lines
+
+    @property
+    @abstractmethod
+    def formats(self) -> tuple[RecordFormat, ...]:
+        """One for each log."""
+
+    @abstractmethod
+    def format_at(self, line: int) -> RecordFormat: ...
+
+    @abstractmethod
+    def block(self, number: int) -> RecordBlock:
+        """Of `lines.span(number)`. A giant line stands in as its start."""
+
+    def map(
+        self, work: Callable[[RecordBlock], _Result], numbers: range | None = None, use_pool: bool = False
+    ) -> Iterator[_Result]:
+        """What `work` makes of each block, in order. With `use_pool` it must pickle, and so must its results."""
+        return (work(self.block(number)) for number in (range(self.lines.block_count) if numbers is None else numbers))
+
+    @property
+    def format(self) -> RecordFormat:
+        return self.formats[0]
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        """Those seen at the start of each log."""
+        return tuple(dict.fromkeys(chain.from_iterable(format.field_names for format in self.formats)))
+
+    @property
+    def is_structured(self) -> bool:
+        return any(format.is_structured for format in self.formats)
+
+    @property
+    def is_server_log(self) -> bool:
+        return any(format.is_server_log for format in self.formats)
+
+    @property
+    def has_times(self) -> bool:
+        return any(format.has_times for format in self.formats)
+
+    def __iter__(self) -> Iterator[Record]:
+        for number in range(self.lines.block_count):
+            yield from self.block(number).records(self.lines.span(number).first_line)
+
+    def at(self, line: int) -> Record:
+        """The record that holds a line."""
+        for number in range(self.lines.block_of(line), -1, -1):
+            block, first_line = self.block(number), self.lines.span(number).first_line
+            if len(rows := np.flatnonzero(block.starts[: line - first_line + 1])):
+                return next(block.records(first_line, rows[-1:]))
+        return self.of_line(line)
+
+    def of_line(self, line: int) -> Record:
+        """What one line says on its own. It reads no block, so it is quick enough for painting."""
+        format = self.format_at(line)
+        reading = format.read(self.lines.text(line))
+        time = format.time.read(reading.time) if reading.time else None
+        return Record.of(line, reading, self.time_at(line) if time and time.repeat else time)
+
+    def time_at(self, line: int) -> Time | None:
+        """That of the line, or of the last before it that has one."""
+        number = self.lines.block_of(line)
+        block = self.block(number)
+        return block.time_at(min(line - self.lines.span(number).first_line, len(block) - 1))
+
+    def first_time(self) -> Time | None:
+        for block in map(self.block, range(self.lines.block_count)):
+            if block.has_time.any():
+                return block.time_at(int(block.has_time.argmax()))
+        return None
+
+    def last_time(self) -> Time | None:
+        return self.time_at(len(self.lines) - 1) if len(self.lines) else None
+
+
+class LogRecords(Records):
+    """The records of one log. `earlier` is those of the same log before it grew, whose work is then kept."""
+
+    def __init__(self, lines: Lines, format: RecordFormat, earlier: "LogRecords | None" = None) -> None:
+        super().__init__(lines)
+        self._format = format
+        self._blocks: dict[int, RecordBlock] = {}
+        is_same = earlier and earlier.lines.generation == lines.generation and earlier.format == format
+        # By what is carried and the offset at which it is: the time or level in force there.
+        self._carried: dict[tuple[str, int], Any] = earlier._carried if earlier and is_same else {}
+
+    @property
+    def formats(self) -> tuple[RecordFormat, ...]:
+        return (self._format,)
+
+    def format_at(self, line: int) -> RecordFormat:
+        return self._format
+
+    def block(self, number: int) -> RecordBlock:
+        if (block := self._blocks.get(number)) is None:
+            block = RecordBlock(block_text(self.lines, self.lines.span(number)), self._format, _InLog(self, number))
+            self._blocks = dict([*self._blocks.items(), (number, block)][-_CACHED_BLOCKS:])
+        return block
+
+    def carried_into(self, number: int, aspect: str) -> Any:
+        """The `time` or the `level` that is in force where a block starts."""
+        told_by, lines, known = _TOLD_BY[aspect], self.lines, self._carried
+        first = number
+        while first and (key := (aspect, lines.span(first).offset)) not in known:
+            text = block_text(lines, lines.span(first - 1))
+            found = (told_by(RecordBlock(each, self._format)) for each in (tail_of(text), text))
+            if (told := next((each for each in found if each is not None), None)) is not None:
+                known[key] = told
+                break
+            first -= 1
+        for each in range(first, number):
+            block = self.block(each)
+            last = block.time_at(-1) if aspect == "time" else Level(block.levels[-1])
+            known[aspect, lines.span(each + 1).offset] = last
+        return known[aspect, lines.span(number).offset] if number else None
+
+
+class _InLog(Surroundings):
+    def __init__(self, records: LogRecords, number: int) -> None:
+        self._records, self._number = records, number
+        self.is_first = not number
+
+    def time_before(self) -> Time | None:
+        time: Time | None = self._records.carried_into(self._number, "time")
+        return time
+
+    def level_before(self) -> Level:
+        return self._records.carried_into(self._number, "level") or Level.NONE
+
+    def continuation_after(self) -> list[str]:
+        lines = self._records.lines
+        start = lines.span(self._number).stop_line
+        return self._records.format.continuation(map(lines.text, range(start, min(len(lines), start + REACH_LINES))))
+
+
+class JoinedRecords(Records):
+    """The records of several logs whose lines and blocks stand end to end in `lines`."""
+
+    def __init__(self, lines: Lines, parts: Sequence[Records]) -> None:
+        super().__init__(lines)
+        self.parts = tuple(parts)
+        self._first_lines = [0, *accumulate(len(part.lines) for part in parts)]
+        self._first_blocks = [0, *accumulate(part.lines.block_count for part in parts)]
+
+    @property
+    def formats(self) -> tuple[RecordFormat, ...]:
+        return tuple(format for part in self.parts for format in part.formats) or (RecordFormat(),)
+
+    def format_at(self, line: int) -> RecordFormat:
+        place = bisect_right(self._first_lines, line) - 1
+        return self.parts[place].format_at(line - self._first_lines[place])
+
+    def block(self, number: int) -> RecordBlock:
+        place = bisect_right(self._first_blocks, number) - 1
+        return self.parts[place].block(number - self._first_blocks[place])
+
+    def map(
+        self, work: Callable[[RecordBlock], _Result], numbers: range | None = None, use_pool: bool = False
+    ) -> Iterator[_Result]:
+        numbers = range(self.lines.block_count) if numbers is None else numbers
+        for part, first in zip(self.parts, self._first_blocks, strict=False):
+            own = range(max(0, numbers.start - first), min(part.lines.block_count, numbers.stop - first))
+            yield from part.map(work, own, use_pool)
+
+
+def block_text(lines: Lines, span: Span) -> bytes:
+    """The visible text of a block, with an LF after every line. A giant line stands in as its start."""
+    if span.fragments is not None:
+        return lines.text(span.first_line).encode() + b"\n"
+    text = lines.visible_block(span)
+    if span.end == lines.end:
+        text += b"\n" * (span.line_count - text.count(b"\n"))
+    return text if text.endswith(b"\n") else text + b"\n"
+
+
+def tail_of(text: bytes) -> bytes:
+    return text[text.rfind(b"\n", 0, max(0, len(text) - _TAIL_BYTES)) + 1 :]
+
+
+def _last_time(block: RecordBlock) -> Time | None:
+    """None where only earlier lines can tell."""
+    rows = np.flatnonzero(block.has_time)
+    return block.time_at(rows[-1]) if len(rows) and not block.stamps.repeats[rows[-1]] else None
+
+
+def _last_level(block: RecordBlock) -> Level | None:
+    return Level(block.levels[-1]) if block.starts.any() else None
+
+
+_TOLD_BY: dict[str, Callable[[RecordBlock], Any]] = {"time": _last_time, "level": _last_level}
