@@ -67,15 +67,15 @@ FORMS = [
     "2026-03-01 {}",
     "2026-03-01 {} x",
     "2026-03-01 {} +0100 x",
-    "[{}] é",
-    "é\tb\t{} x",
+    "[2026-03-01 {}] é",
+    "é\tb\t2026-03-01 {} x",
     "x",
 ]
 stamped = st.builds(str.format, st.sampled_from(FORMS), st.times().map(lambda time: f"{time:%H:%M:%S}"))
 
 
 @given(st.lists(stamped, min_size=1, max_size=60), st.sampled_from([TINY, Limits()]))
-def test_templates_read_what_parsing_each_line_would(texts, limits):
+def test_a_block_reads_as_each_of_its_lines_does(texts, limits):
     expected, is_inside = [], False
     for line, text in enumerate(texts):
         if stamp := find_stamp(text):

@@ -2,7 +2,7 @@
 
 import re
 from enum import IntEnum, StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from viewer.formats.fields import PAIR, Fields, as_text, field_at, json_object, pairs_in, typed, without
@@ -92,7 +92,7 @@ class Layout(NamedTuple):
 
     @property
     def expression(self) -> re.Pattern[str]:
-        """The whole header. Its group `_head` ends where the line is known to be a record, and `_whole` after `then`."""
+        """The whole header. The group `_head` ends where the line is known to be a record, `_whole` after `then`."""
         if self.is_users and self.syntax is Syntax.TEXT:
             return compiled(self.pattern)
         return compiled(
@@ -172,10 +172,11 @@ def _logfmt_pattern(layout: Layout) -> str:
     return _text_pattern("".join(looks) + rf"{PAIR} ++[\w.@/#-]++=", "")
 
 
+@cache
 def shipped_layouts() -> tuple[Layout, ...]:
     """Of two that fit a log equally well, the earlier wins."""
     files = load_shipped(sorted((resource_folder() / "layouts").glob("*.toml")))
-    return tuple(read_layout(table, is_trusted=True) for file in files for table in file.tables("layout"))
+    return tuple(read_layout(table) for file in files for table in file.tables("layout"))
 
 
 _LEVEL_KEYS = {"error": Level.ERROR, "warning": Level.WARNING, "info": Level.INFO, "debug": Level.DEBUG}
@@ -185,14 +186,15 @@ _USERS_KEYS = (
 )
 
 
-def read_layout(table: Table, is_trusted: bool = False) -> Layout:
+def read_layout(table: Table) -> Layout:
     """One `[[layout]]`. Compiling every shipped pattern would slow each start, so tests check those instead."""
+    is_trusted = not table.is_users
     table.allow_only((*_USERS_KEYS, "then", "reads") if is_trusted else _USERS_KEYS)
     syntaxes = list(Syntax) if is_trusted else [Syntax.TEXT, Syntax.JSON, Syntax.LOGFMT]
     syntax, is_wrapper = Syntax(table.choice("syntax", syntaxes, "text")), table.get("wrapper", bool, False)
-    if not is_trusted and syntax is Syntax.TEXT and not is_wrapper:
-        if not {"level", "time"} & table.pattern("pattern").groupindex.keys():
-            raise table.error("pattern", "must have a group (?P<level>...) or (?P<time>...)")
+    needs_group = not is_trusted and syntax is Syntax.TEXT and not is_wrapper
+    if needs_group and not {"level", "time"} & compiled(table.pattern("pattern")).groupindex.keys():
+        raise table.error("pattern", "must have a group (?P<level>...) or (?P<time>...)")
     if any(len(trigger) < 2 or "\n" in trigger[:-1] or len(trigger) > 200 for trigger in table.strings("triggers")):
         raise table.error("triggers", "each must be 2 to 200 characters of one line")
     name = table.require("name", str)
@@ -200,15 +202,15 @@ def read_layout(table: Table, is_trusted: bool = False) -> Layout:
         name,
         table.get("title", str, name),
         syntax,
-        table.pattern_text("pattern", is_trusted) if syntax is Syntax.TEXT else "",
+        table.pattern("pattern") if syntax is Syntax.TEXT else "",
         table.get("then", str, ""),
         table.get("needs", str, ""),
         is_wrapper,
-        *(table.strings(key) for key in SPECIAL_GROUPS),  # type: ignore[arg-type]
+        table.strings("time"),
+        table.strings("level"),
+        table.strings("message"),
         scale=table.choice("scale", _SCALES, ""),
-        levels=tuple(
-            (level, table.pattern_text(key, is_trusted)) for key, level in _LEVEL_KEYS.items() if key in table
-        ),
+        levels=tuple((level, table.pattern(key)) for key, level in _LEVEL_KEYS.items() if key in table),
         triggers=table.strings("triggers"),
         is_users=not is_trusted,
     )

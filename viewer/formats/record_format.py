@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from viewer.formats.fields import PAIR, Fields, as_text, field_at, flattened, json_object, pairs_in
 from viewer.formats.inference import any_stamp_layout, infer_layout
 from viewer.formats.layouts import HEADER_REACH, Layout, Level, Reading, Syntax
-from viewer.formats.time_format import TimeFormat, decide_time_format, find_zone
+from viewer.formats.time_format import TimeFormat, decide_time_format
 from viewer.text.patterns import compiled
 from viewer.text.timestamps import match_moment, read_moment
 
@@ -43,6 +43,11 @@ class RecordFormat(NamedTuple):
     def title(self) -> str:
         return ", ".join(dict.fromkeys(layout.title for layout in self.layouts if layout.title))
 
+    @property
+    def own_keys(self) -> list[str]:
+        """What its records call their time, level and message."""
+        return [key for each in self.layouts for key in (*each.time_keys, *each.level_keys[:1], *each.message_keys)]
+
     def read(self, text: str) -> Reading:
         """One line, with all its fields. The outermost time counts, and the innermost level."""
         time, level, fields, is_structured, has_header = None, Level.NONE, Fields(), False, False
@@ -65,12 +70,6 @@ class RecordFormat(NamedTuple):
         """The first of these lines that continue a record, less their wrappers."""
         return [each.message for each in takewhile(lambda each: not self._is_start(each), map(self.read, texts))]
 
-    def with_zone(self, zone: str | None) -> "RecordFormat":
-        """Raises `ZoneError`."""
-        if zone:
-            find_zone(zone)
-        return self._replace(time=self.time._replace(zone=zone))
-
     def _is_start(self, reading: Reading) -> bool:
         if reading.has_header or self.needs_header:
             return reading.has_header
@@ -82,7 +81,7 @@ class _Fit(NamedTuple):
 
     layout: Layout
     readings: list[Reading | None]
-    count: int  # of the lines that it reads in full
+    size: int  # how many lines it reads in full
     has_levels: bool
 
 
@@ -98,7 +97,7 @@ def detect_record_format(
     wrappers, texts, stamps = _unwrap(head, [layout for layout in layouts if layout.is_wrapper])
     sample = _sample(texts)
     fits = [] if is_build else _fit_all(sample, [layout for layout in layouts if not layout.is_wrapper], bool(stamps))
-    is_server_log = bool(fits) and sum(fit.count for fit in fits if fit.has_levels) >= _MOST * len(sample)
+    is_server_log = bool(fits) and sum(fit.size for fit in fits if fit.has_levels) >= _MOST * len(sample)
     chosen = [*wrappers, *(fit.layout for fit in fits)]
     if is_server_log or not stamps:
         chosen.append(any_stamp_layout(is_server_log))
@@ -110,7 +109,7 @@ def detect_record_format(
     time, doubt = decide_time_format(
         stamps + _last_stamp(chosen, head, stamps), modified, zone or ("UTC" if is_w3c else None)
     )
-    texts_read = sum(fit.count for fit in fits if not fit.layout.is_structured and not fit.layout.is_wrapper)
+    texts_read = sum(fit.size for fit in fits if not fit.layout.is_structured and not fit.layout.is_wrapper)
     needs_header = bool(fits) and not fits[0].layout.is_wrapper and texts_read >= _MOST * len(sample)
     format = RecordFormat(tuple(chosen), time, bool(stamps), is_server_log, needs_header)
     readings = map(format.read, head[:_SAMPLE_LINES] if fits else head[: 3 * bool(wrappers)])
@@ -157,11 +156,11 @@ def _fit_all(sample: list[str], layouts: list[Layout], has_times: bool) -> list[
     texts = sample
     while texts and len(fits) < _MOST_LAYOUTS // 2:
         fit = _best_fit(texts, layouts, has_times)
-        if not fit or fit.count < min(len(sample), max(2, len(sample) / (20 if fit.has_levels else 5))):
+        if not fit or fit.size < min(len(sample), max(2, len(sample) / (20 if fit.has_levels else 5))):
             break
         pairs = list(zip(texts, fit.readings, strict=True))
         if not fits and (inner := _inner_fit(fit, layouts)):
-            fits.append(fit._replace(layout=fit.layout._replace(is_wrapper=True), count=fit.count - inner.count))
+            fits.append(fit._replace(layout=fit.layout._replace(is_wrapper=True), size=fit.size - inner.size))
             fit = inner
         fits.append(fit)
         texts = [text for text, reading in pairs if not reading]
@@ -178,7 +177,7 @@ def _inner_fit(outer: _Fit, layouts: list[Layout]) -> _Fit | None:
     ):
         return None
     inner = _best_fit([reading.message for reading in readings], layouts, has_times=False)
-    return inner if inner and inner.has_levels and inner.count >= _MOST * len(readings) else None
+    return inner if inner and inner.has_levels and inner.size >= _MOST * len(readings) else None
 
 
 def _share_with_level(readings: list[Reading]) -> float:
@@ -193,9 +192,9 @@ def _best_fit(texts: list[str], layouts: list[Layout], has_times: bool) -> _Fit 
     best = None
     for fit in _fits(texts, layouts, has_times):
         # What is known by name is better read by name, though a few more lines may fit what is inferred.
-        if fit.count > (best.count if best else 0) * (1.25 if fit.layout.syntax is Syntax.INFERRED else 1):
+        if fit.size > (best.size if best else 0) * (1.25 if fit.layout.syntax is Syntax.INFERRED else 1):
             best = fit
-        if best and best.count == len(texts):
+        if best and best.size == len(texts):
             break
     return best
 

@@ -40,8 +40,13 @@ class TimeFormat(NamedTuple):
     order: DateOrder = DateOrder.MONTH_FIRST
     first_day: int = 0  # the midnight of the first stamp, from which stamps without a year go on
     zone: str | None = None  # of stamps that name none; None for this computer's
+    shift: int = 0  # microseconds that are added to every time, for a clock that was wrong
 
     def read(self, text: str) -> Time | None:
+        time = self._read(text)
+        return time._replace(utc=time.utc + self.shift) if time and self.shift else time
+
+    def _read(self, text: str) -> Time | None:
         match = match_moment(text)
         if not match or not (moment := read_moment(match, self.order)):
             return None

@@ -11,13 +11,11 @@ from viewer.index.block import REACH_LINES
 from viewer.index.newlines import Positions
 from viewer.index.pool import map_in_order, threads
 from viewer.problems import Problems
-from viewer.query.filter import Filter
 from viewer.query.patterns.bits import Mask
 from viewer.query.patterns.text_block import TextBlock
-from viewer.query.period import Period
 from viewer.query.rows import Range, merge_ranges
-from viewer.query.stamped_lines import Verdicts, carry_over, judge_lines
 from viewer.query.terms import Siftings, Terms
+from viewer.records import Records
 
 
 class Searched(Protocol):
@@ -28,6 +26,12 @@ class Searched(Protocol):
 
     @property
     def problems(self) -> Problems | None: ...
+
+    @property
+    def records(self) -> Records: ...
+
+    @property
+    def progress(self) -> float | None: ...
 
 
 class Kept(NamedTuple):
@@ -46,6 +50,10 @@ class Condition:
 
     reach_lines = 0  # how far below a block the log must be settled for its mask to be final
 
+    def is_ready(self, document: Searched) -> bool:
+        """False holds the search back until more of the log has been read."""
+        return True
+
     def mask(self, document: Searched, span: Span) -> Mask:
         raise NotImplementedError
 
@@ -53,22 +61,6 @@ class Condition:
         """As the log grows it is called again, from the first block that was not final."""
         for kept in blocks:
             yield Kept(kept.span, kept.mask & self.mask(document, kept.span)) if kept and kept.mask.any() else kept
-
-
-def conditions_of(filter: Filter) -> list[Condition]:
-    """Raises `PatternError` or `TimeError`."""
-    conditions: list[Condition] = []
-    if filter.ranges is not None:
-        conditions.append(InRanges(list(filter.ranges)))
-    if filter.marks is not None:
-        conditions.append(InRanges([(line, line) for line in filter.marks]))
-    if filter.level is not None:
-        conditions.append(InProblems(filter.level))
-    if filter.since is not None or filter.until is not None:
-        conditions.append(InPeriod(Period(filter.since, filter.until)))
-    if filter.include or filter.exclude:
-        conditions.append(HasText(Terms(filter)))
-    return conditions
 
 
 class InRanges(Condition):
@@ -90,25 +82,6 @@ class InProblems(Condition):
             raise ValueError("a level filter needs the log's problems")
         found = document.problems.ranges(span.first_line, span.stop_line)
         return covered(span, *found[found[:, 3] >= self._least, 1:3].T)
-
-
-class InPeriod(Condition):
-    def __init__(self, period: Period) -> None:
-        self._period = period
-        self._is_inside_before: dict[int, bool] = {}  # by a block's first line: whether the last time above it was
-
-    def narrow(self, document: Searched, blocks: Blocks) -> Blocks:
-        def judge(kept: Kept | None) -> tuple[Kept, Verdicts] | None:
-            return kept and (kept, judge_lines(document.lines.visible_block(kept.span), self._period))
-
-        for judged in map_in_order(threads(), judge, blocks):
-            if judged is None:
-                yield None
-                continue
-            (span, mask), verdicts = judged
-            inside = carry_over(verdicts, self._is_inside_before.get(span.first_line, False))
-            self._is_inside_before[span.stop_line] = bool(inside[-1])
-            yield Kept(span, mask & inside)
 
 
 class HasText(Condition):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from viewer.formats.layouts import Level
 from viewer.formats.rules import Severity
 from viewer.query.patterns.compiled import Pattern
 from viewer.query.rows import Range
@@ -14,19 +15,27 @@ class Filter:
     include: tuple[Pattern, ...] = ()
     exclude: tuple[Pattern, ...] = ()
     match_all: bool = False  # of `include`, in place of any
-    level: Severity | None = None  # every line of the problems that are at least this severe
+    # A warning or an error: every line of the problems that are that severe. Below that: the records of such a level.
+    level: Severity | Level | None = None
     ranges: tuple[Range, ...] | None = None
     marks: frozenset[int] | None = None
     since: str | None = None
     until: str | None = None
     context: int = 0
+    where: str | None = None  # a condition on the fields of a line's record
+    whole_records: bool = False  # the patterns judge a record as a whole
 
     @property
     def is_empty(self) -> bool:
         """Whether there is no condition, so that every line matches."""
-        return self.is_text_only and not self.include and not self.exclude
+        return replace(self, match_all=False, context=0, whole_records=False) == Filter()
 
     @property
     def is_text_only(self) -> bool:
         """Whether a line's own text decides if it matches."""
         return replace(self, include=(), exclude=(), match_all=False, context=0) == Filter()
+
+    @property
+    def needs_problems(self) -> bool:
+        """Whether the log must have been searched for problems, which give a build's lines their levels."""
+        return self.level is not None or "level" in (self.where or "")

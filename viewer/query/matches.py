@@ -82,6 +82,16 @@ class Matches(Rows):
         check_row(rank, self.match_count)
         return self._match(rank)[0]
 
+    def lines_between(self, start: int, stop: int) -> Positions:
+        """The matching lines from `start` up to `stop`, without their context."""
+        pieces = [np.empty(0, np.int64)]
+        number = bisect_left(self._numbers, start, key=lambda number: self._batch(number).last_line)
+        while number < len(self._numbers) and self._batch(number).first_line < stop:
+            lines = self._expanded(number).lines
+            pieces.append(lines[lines.searchsorted(start) : lines.searchsorted(stop)])
+            number += 1
+        return np.concatenate(pieces)
+
     def density(self, bins: int) -> Positions:
         """How many lines match in each of `bins` equal parts of the log."""
         edges = -(-np.arange(bins + 1) * self.line_count // max(bins, 1))

@@ -1,7 +1,7 @@
-"""Read `since` and `until`, and say whether a timestamp lies between them.
+"""Read `since` and `until`, and say which lines lie between them.
 
 Both are inclusive to the unit that they name: `until 12:05` keeps 12:05:59. A time without a zone is compared with
-the clock as the log wrote it. A clock without a date applies on every day.
+the clock as the log wrote it. A clock without a date applies on every day. `10m` counts back from the log's last time.
 """
 
 import re
@@ -11,20 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.errors import SteplogError
+from viewer.formats.time_format import EPOCH_START, Time, TimeFormat, as_datetime
 from viewer.index.newlines import Positions
 from viewer.query.patterns.bits import Mask
+from viewer.records import NO_TIME, RecordBlock
 from viewer.text.controls import defuse
-from viewer.text.timestamps import UNKNOWN_YEAR, Stamp, zone_seconds
+from viewer.text.timestamps import DAY, SECOND, Day, zone_seconds
 
-SECOND = 1_000_000  # times here are whole microseconds
-_DAY = 86400 * SECOND
-_EPOCH = datetime(1970, 1, 1)
 _TIME = re.compile(
     r"(?:(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?:[Tt]|\s+|$))?"
     r"(?:(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?"
     r"\s*(?P<zone>Z|UTC|[+-]\d\d(?::?\d\d)?)?)?",
     re.ASCII,
 )
+_LENGTH = re.compile(r"(\d{1,6}(?:\.\d{1,6})?) ?([smhd]) ?", re.ASCII)
+_UNITS = {"s": SECOND, "m": 60 * SECOND, "h": 3600 * SECOND, "d": DAY}
+_LONGEST_UNDATED = 10**8 * SECOND  # no time since a start is longer
 
 
 class TimeError(SteplogError):
@@ -32,55 +34,84 @@ class TimeError(SteplogError):
 
 
 class _Bound(NamedTuple):
-    clock: int  # since midnight
-    midnight: int | None  # since 1970
-    midnight_without_year: int | None
-    zone: int | None
+    clock: int  # since midnight; in a relative bound, how long before the log's last time
+    day: Day | None = None
+    zone: int | None = None
+    is_relative: bool = False
 
-    def distances(self, written: Positions, like: Stamp) -> Positions:
-        """How far after the bound these times lie. They are as the log wrote them, in stamps of one kind."""
-        if self.zone is not None:
-            written = written + (self.zone - like.zone_seconds) * SECOND
-        midnight = self.midnight if like.has_year else self.midnight_without_year
-        return written % _DAY - self.clock if midnight is None or not like.is_dated else written - midnight - self.clock
+    def midnight(self, format: TimeFormat) -> int:
+        """A log without years has guessed its own, so a day that is far from it is taken in the nearest year."""
+        assert self.day
+        midnight = self.day.midnight()
+        if format.has_year or -183 * DAY < midnight - format.first_day < 366 * DAY:
+            return midnight
+        year, day = as_datetime(format.first_day).year, self.day._replace(year=None)
+        return min(map(day.midnight, range(year - 1, year + 2)), key=lambda each: abs(each - format.first_day))
 
 
 class Period:
+    """Making one raises `TimeError`. Relative bounds count back from `last`, and without it nothing is inside."""
+
     def __init__(self, since: str | None, until: str | None) -> None:
         self._since = None if since is None else _parse(since, is_end=False)
         self._until = None if until is None else _parse(until, is_end=True)
+        self.last: Time | None = None
+        self.is_relative = any(bound and bound.is_relative for bound in (self._since, self._until))
 
-    def holds(self, times: Positions, like: Stamp) -> Mask:
-        """Which of `times`, read from stamps of the same kind and zone as `like`, are in the period."""
-        written = times + like.zone_seconds * SECOND
+    def mask(self, block: RecordBlock) -> Mask:
+        """A line without a stamp goes with the last that had one, as a stack trace does with its record."""
         since, until = self._since, self._until
-        has_begun = since.distances(written, like) >= 0 if since else np.ones(len(times), np.bool_)
-        if until is None:
-            return has_begun
-        has_not_ended = until.distances(written, like) <= 0
-        by_clock = since and (not like.is_dated or (since.midnight is None and until.midnight is None))
-        spans_midnight = since and by_clock and since.clock > until.clock
-        return has_begun | has_not_ended if spans_midnight else has_begun & has_not_ended
+        inside: Mask = block.times != NO_TIME
+        if (self.is_relative and not self.last) or not inside.any():
+            return np.zeros(len(block), np.bool_)
+        has_begun = self._distances(since, block) >= 0 if since else True
+        has_not_ended = self._distances(until, block) <= 0 if until else True
+        if since and until and not self.is_relative and since.clock > until.clock:
+            by_clock = ~_is_dated(block) | (since.day is None and until.day is None)
+            return inside & np.where(by_clock, has_begun | has_not_ended, has_begun & has_not_ended)
+        return inside & has_begun & has_not_ended
+
+    def _distances(self, bound: _Bound, block: RecordBlock) -> Positions:
+        """How far after the bound each line lies."""
+        clocks: Positions = block.times
+        if bound.is_relative and self.last:
+            return clocks - (self.last.utc - bound.clock)
+        clocks = clocks + (block.offsets * np.int64(SECOND) if bound.zone is None else bound.zone * SECOND)
+        if bound.day is None:
+            clocks %= DAY
+        elif block.format.time.is_dated:
+            clocks -= bound.midnight(block.format.time)
+        else:
+            clocks = np.where(_is_dated(block), clocks - bound.midnight(block.format.time), clocks % DAY)
+        return clocks - bound.clock
+
+
+def _is_dated(block: RecordBlock) -> Mask:
+    return (block.times > _LONGEST_UNDATED) | block.format.time.is_dated
 
 
 def _parse(text: str, is_end: bool) -> _Bound:
+    if text.strip() and not _LENGTH.sub("", text.strip()):
+        return _Bound(
+            round(sum(float(count) * _UNITS[unit] for count, unit in _LENGTH.findall(text)[:4])), is_relative=True
+        )
     found = _TIME.fullmatch(text.strip())
     try:
         if not found or not found[0]:
-            raise ValueError("write it as 2026-03-01 14:30:05, 2026-03-01 or 14:30")
+            raise ValueError("write it as 2026-03-01 14:30:05, 2026-03-01, 14:30 or 10m")
         hour, minute, second = (int(found[name] or 0) for name in ("hour", "minute", "second"))
         fraction = (found["fraction"] or "")[:6]
-        clock = _microseconds(_EPOCH.replace(hour=hour, minute=minute, second=second)) + int(fraction.ljust(6, "0"))
+        clock = (EPOCH_START.replace(hour=hour, minute=minute, second=second) - EPOCH_START) // timedelta(
+            microseconds=1
+        )
         day = datetime(int(found["year"]), int(found["month"]), int(found["day"])) if found["year"] else None
     except ValueError as error:
         raise TimeError(f"'{defuse(text[:60])}' is not a time: {error}") from None
+    clock += int(fraction.ljust(6, "0"))
     if is_end:
-        clock += (SECOND // 10 ** len(fraction) if found["second"] else 60 * SECOND if found["hour"] else _DAY) - 1
-    zone = zone_seconds(found["zone"]) if found["zone"] else None
-    if day is None:
-        return _Bound(clock, None, None, zone)
-    return _Bound(clock, _microseconds(day), _microseconds(day.replace(year=UNKNOWN_YEAR)), zone)
-
-
-def _microseconds(moment: datetime) -> int:
-    return (moment - _EPOCH) // timedelta(microseconds=1)
+        clock += (SECOND // 10 ** len(fraction) if found["second"] else 60 * SECOND if found["hour"] else DAY) - 1
+    return _Bound(
+        clock,
+        Day(day.year, day.month, day.day) if day else None,
+        zone_seconds(found["zone"]) if found["zone"] else None,
+    )

@@ -3,16 +3,20 @@
 import math
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from viewer.formats.rules import Severity
 from viewer.index import Lines
 from viewer.problems import Problems
-from viewer.query.conditions import Blocks, Kept, Searched, conditions_of
+from viewer.query.conditions import Blocks, Condition, HasText, InProblems, InRanges, Kept, Searched
 from viewer.query.filter import Filter
 from viewer.query.match_store import BEFORE_FIRST, Batch, MatchStore, pack
 from viewer.query.matches import Matches
+from viewer.query.record_conditions import HasTextInRecord, InRecords
+from viewer.query.terms import Terms
+from viewer.records import RecordKeeper, Records
 
 _LONGEST_CONTEXT = 1 << 40  # more than any log has lines, and safe in 64-bit sums
 
@@ -20,6 +24,12 @@ _LONGEST_CONTEXT = 1 << 40  # more than any log has lines, and safe in 64-bit su
 class _Parts(NamedTuple):
     lines: Lines
     problems: Problems | None
+    keeper: RecordKeeper
+    progress: None = None
+
+    @property
+    def records(self) -> Records:
+        return self.keeper.records(self.lines, self.problems)
 
 
 class _Place(NamedTuple):
@@ -34,11 +44,12 @@ class Search:
     """A filter and what it has matched so far. It is for one thread; to cancel it, stop running it."""
 
     def __init__(self, filter: Filter) -> None:
-        """Raises `PatternError` or `TimeError`."""
+        """Raises `PatternError`, `TimeError` or `WhereError`."""
         self.filter = filter
+        self._keeper = RecordKeeper()
         self._restart(None)
 
-    def _restart(self, generation: int | None) -> None:
+    def _restart(self, generation: object) -> None:
         self._generation = generation
         self._conditions = conditions_of(self.filter)
         self._store = MatchStore(min(max(self.filter.context, 0), _LONGEST_CONTEXT))
@@ -50,13 +61,20 @@ class Search:
 
     def advance(self, lines: Lines, problems: Problems | None = None, seconds: float = math.inf) -> bool:
         """`run`, given the parts of a document."""
-        return self.run(_Parts(lines, problems), seconds)
+        return self.run(_Parts(lines, problems, self._keeper), seconds)
 
-    def run(self, document: Searched, seconds: float = math.inf) -> bool:
+    def run(self, document: Any, seconds: float = math.inf) -> bool:
         """Search for about `seconds`. Returns whether some is left. Raises `PatternTimeout` or `SourceError`."""
+        if not isinstance(document, _Parts) and not hasattr(type(document), "records"):
+            document = _Parts(document.lines, document.problems, self._keeper)
         lines, deadline = document.lines, time.monotonic() + seconds
-        if lines.generation != self._generation:
-            self._restart(lines.generation)
+        # A new zone changes the times of lines that have been judged.
+        formats = document.records.formats if self.filter.since or self.filter.until or self.filter.where else ()
+        if (generation := (lines.generation, formats)) != self._generation:
+            self._restart(generation)
+        if not all(condition.is_ready(document) for condition in self._conditions):
+            self.matches = Matches(self._store, (), 0, len(lines))
+            return False
         try:
             while self._searched_end < lines.end:
                 if not next(self._pass, True):
@@ -66,7 +84,7 @@ class Search:
                     self._pass = self._search(document)
         finally:
             self.matches = Matches(self._store, tuple(self._tail), self._place.line, len(lines))
-        return self._searched_end < lines.end
+        return bool(self._searched_end < lines.end)
 
     def _search(self, document: Searched) -> Iterator[None]:
         """One pass from the last final block to the end, which may be paused wherever it yields."""
@@ -96,3 +114,19 @@ class Search:
         self._place = _Place(self._place.block + 1, kept.span.stop_line, packed[0] if packed else self._place.batch)
         if is_final:
             self._settled = self._place
+
+
+def conditions_of(filter: Filter) -> list[Condition]:
+    """The cheapest first."""
+    conditions: list[Condition] = []
+    if filter.ranges is not None:
+        conditions.append(InRanges(list(filter.ranges)))
+    if filter.marks is not None:
+        conditions.append(InRanges([(line, line) for line in filter.marks]))
+    if filter.level is not None and filter.level >= Severity.WARNING:
+        conditions.append(InProblems(Severity(filter.level)))
+    if filter.include or filter.exclude:
+        conditions.append(HasTextInRecord(filter) if filter.whole_records else HasText(Terms(filter)))
+    if in_records := InRecords.of(filter):
+        conditions.append(in_records)
+    return conditions

@@ -1,7 +1,8 @@
 """The time, level, message and fields of a log's records: one at a time, or a block's as arrays."""
 
 from viewer.formats.layouts import Level
-from viewer.records.block import MixedBlock, RecordBlock
+from viewer.records.block import MixedBlock, RecordBlock, Surroundings
+from viewer.records.keeper import RecordKeeper
 from viewer.records.readable import Part, PartRole, Readable, readable
 from viewer.records.record import Record
 from viewer.records.records import JoinedRecords, LogRecords, Records
@@ -19,7 +20,9 @@ __all__ = [
     "Readable",
     "Record",
     "RecordBlock",
+    "RecordKeeper",
     "Records",
+    "Surroundings",
     "Texts",
     "readable",
 ]

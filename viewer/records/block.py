@@ -17,6 +17,7 @@ from viewer.records.texts import Mask, Texts
 from viewer.records.times import NO_TIME, Times, in_order, read_times
 from viewer.text.patterns import compiled
 
+WRITTEN_LEVEL = "\0level"  # the column of levels as the log spells them, in lower case
 _LABELS = {level.value: level.label for level in Level}
 
 
@@ -36,7 +37,7 @@ class Surroundings:
         return []
 
     def severities(self) -> Levels | None:
-        """For each line of a log without levels, that of the problem that it states."""
+        """For each line of a log without levels, that of the problem that it is part of."""
         return None
 
 
@@ -105,13 +106,12 @@ class RecordBlock:
                 stamps = read_times(written, self.format.time)
                 continue
             stamps, rows = stamps or Times.none(len(self)), rows[is_new]
-            for column, found in zip(stamps, read_times(written[is_new], self.format.time), strict=True):
-                column[rows] = found
+            stamps.utc[rows], stamps.offsets[rows], stamps.repeats[rows] = read_times(written[is_new], self.format.time)
         return stamps or Times.none(len(self))
 
     @cached_property
     def has_time(self) -> Mask:
-        return self.stamps.utc != NO_TIME
+        return self.stamps.utc > NO_TIME
 
     @property
     def times(self) -> Positions:
@@ -222,7 +222,13 @@ class RecordBlock:
             return list(map(_LABELS.__getitem__, self.levels.tolist()))
         if name == "message":
             return self._whole_messages()
-        if name == "time":
+        if name == WRITTEN_LEVEL:
+            written: Values | None = None
+            for rows, matching in reversed(self._layers):
+                if matching.matched.any():
+                    written = self._overlaid(written, rows, matching.written_levels(), matching.matched)
+            return [value.lower() if type(value) is str else value for value in written or [None] * len(self)]
+        if name == "time" and name not in self.format.field_names:
             times = (self.time_at(row) if has else None for row, has in enumerate(self.has_time.tolist()))
             return [time and time.isoformat() for time in times]
         values: Values | None = None
@@ -230,7 +236,7 @@ class RecordBlock:
             if layer.matching.matched.any() and (found := layer.matching.columns([name])[0]) is not None:
                 values = self._overlaid(values, layer.rows, found, layer.matching.matched)
         is_text = ~self._is_structured
-        if is_text.any() and f"{name}=".encode() in self.text:
+        if is_text.any() and f"{name}=".encode(errors="replace") in self.text:
             rows = np.flatnonzero(is_text)
             values = self._overlaid(values, rows, pair_column(self.messages[rows].strings(), name))
         return values or [None] * len(self)

@@ -46,6 +46,9 @@ class Matching(ABC):
     def levels(self) -> Levels | None: ...
 
     @abstractmethod
+    def written_levels(self) -> Values: ...
+
+    @abstractmethod
     def messages(self) -> Texts: ...
 
     def message_values(self) -> Values:
@@ -88,6 +91,9 @@ class TextMatching(Matching):
         groups = group_rows(words.windows(fitting_width(int((words.ends - words.starts).max()))))
         levels = [self.layout.level_of(word or None) for word in words[groups.examples].strings()]
         return np.array(levels, np.int8).take(groups.numbers)
+
+    def written_levels(self) -> Values:
+        return [word or None for word in self._group("level").strings()]
 
     def messages(self) -> Texts:
         messages = self._group("message")
@@ -232,8 +238,11 @@ class JsonMatching(Matching):
     def stamps(self) -> Texts | None:
         return _texts_of(self._first_of(self.layout.time_keys), _stamp_text) if self.layout.time_keys else None
 
+    def written_levels(self) -> Values:
+        return self._first_of(self.layout.level_keys)
+
     def levels(self) -> Levels | None:
-        written = self._first_of(self.layout.level_keys)
+        written = self.written_levels()
         if not set(map(type, written)) <= {str, int, type(None)}:
             written = [value if value is None else as_text(value) for value in written]
         levels = {value: self.layout.level_of(value).value & 0xFF for value in set(written)}

@@ -45,7 +45,7 @@ class Record(NamedTuple):
 
     def value(self, name: str) -> Any:
         """Of a field, or of `time`, `level` or `message`. None where it has none."""
-        if name == "time":
+        if name == "time" and name not in self.fields:
             return self.time and self.time.isoformat()
         return (
             self.level.label if name == "level" else self.message if name == "message" else field_at(self.fields, name)

@@ -3,21 +3,25 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.formats.layouts import Level
 from viewer.formats.record_format import RecordFormat
 from viewer.formats.time_format import Time
-from viewer.index import Lines, Span
+from viewer.index import Lines
 from viewer.index.block import REACH_LINES
 from viewer.records.block import RecordBlock, Surroundings
+from viewer.records.matching import Levels
 from viewer.records.record import Record
+from viewer.text.visible import decode
 
 _Result = TypeVar("_Result")
-_CACHED_BLOCKS = 2
+_CACHED_BLOCKS = 3
 _TAIL_BYTES = 8 << 10  # of a block, in which its last time and level nearly always are
 
 
@@ -39,6 +43,10 @@ class Records(ABC):
     def block(self, number: int) -> RecordBlock:
         """Of `lines.span(number)`. A giant line stands in as its start."""
 
+    def starts_block(self, number: int) -> bool:
+        """Whether a block's first line starts a record."""
+        return not number or bool(self.block(number).starts[0])
+
     def map(
         self, work: Callable[[RecordBlock], _Result], numbers: range | None = None, use_pool: bool = False
     ) -> Iterator[_Result]:
@@ -53,6 +61,12 @@ class Records(ABC):
     def field_names(self) -> tuple[str, ...]:
         """Those seen at the start of each log."""
         return tuple(dict.fromkeys(chain.from_iterable(format.field_names for format in self.formats)))
+
+    @property
+    def known_names(self) -> tuple[str, ...]:
+        """`field_names`, and all else that a condition can be sure to ask for."""
+        own = (key for format in self.formats for key in format.own_keys)
+        return tuple(dict.fromkeys(("level", "message", *self.field_names, "time", *own)))
 
     @property
     def is_structured(self) -> bool:
@@ -101,13 +115,26 @@ class Records(ABC):
         return self.time_at(len(self.lines) - 1) if len(self.lines) else None
 
 
+class Severities(Protocol):
+    """A log's problems, which give their levels to the records of a log that states none."""
+
+    def ranges(self, start: int, stop: int) -> NDArray[np.int64]:
+        """For each that touches these lines: the line that states it, its first and last line, and its severity."""
+
+
 class LogRecords(Records):
     """The records of one log. `earlier` is those of the same log before it grew, whose work is then kept."""
 
-    def __init__(self, lines: Lines, format: RecordFormat, earlier: "LogRecords | None" = None) -> None:
+    def __init__(
+        self,
+        lines: Lines,
+        format: RecordFormat,
+        earlier: "LogRecords | None" = None,
+        problems: Severities | None = None,
+    ) -> None:
         super().__init__(lines)
         self._format = format
-        self._blocks: dict[int, RecordBlock] = {}
+        self.problems = None if format.is_server_log else problems
         is_same = earlier and earlier.lines.generation == lines.generation and earlier.format == format
         # By what is carried and the offset at which it is: the time or level in force there.
         self._carried: dict[tuple[str, int], Any] = earlier._carried if earlier and is_same else {}
@@ -120,17 +147,29 @@ class LogRecords(Records):
         return self._format
 
     def block(self, number: int) -> RecordBlock:
-        if (block := self._blocks.get(number)) is None:
-            block = RecordBlock(block_text(self.lines, self.lines.span(number)), self._format, _InLog(self, number))
-            self._blocks = dict([*self._blocks.items(), (number, block)][-_CACHED_BLOCKS:])
-        return block
+        return _recent_block(self, number)
+
+    def starts_block(self, number: int) -> bool:
+        span = self.lines.span(number)
+        first, has_end, _ = self.lines.visible_block(span._replace(size=min(span.size, _TAIL_BYTES))).partition(b"\n")
+        is_whole = has_end and len(first) < _TAIL_BYTES // 2
+        return not number or self._format.starts_record(decode(first) if is_whole else self.lines.text(span.first_line))
+
+    def severities(self, start: int, stop: int) -> Levels | None:
+        """For each of these lines, that of the problem that it is part of. None in a log that states its levels."""
+        if self.problems is None:
+            return None
+        levels = np.full(stop - start, Level.NONE, np.int8)
+        for _, first, last, severity in self.problems.ranges(start, stop)[:, :4].tolist():
+            levels[max(0, first - start) : last + 1 - start] = severity
+        return levels
 
     def carried_into(self, number: int, aspect: str) -> Any:
         """The `time` or the `level` that is in force where a block starts."""
         told_by, lines, known = _TOLD_BY[aspect], self.lines, self._carried
         first = number
         while first and (key := (aspect, lines.span(first).offset)) not in known:
-            text = block_text(lines, lines.span(first - 1))
+            text = lines.visible_block(lines.span(first - 1))
             found = (told_by(RecordBlock(each, self._format)) for each in (tail_of(text), text))
             if (told := next((each for each in found if each is not None), None)) is not None:
                 known[key] = told
@@ -143,6 +182,11 @@ class LogRecords(Records):
         return known[aspect, lines.span(number).offset] if number else None
 
 
+@lru_cache(_CACHED_BLOCKS)  # for all logs together: a run may have a thousand
+def _recent_block(records: LogRecords, number: int) -> RecordBlock:
+    return RecordBlock(records.lines.visible_block(records.lines.span(number)), records.format, _InLog(records, number))
+
+
 class _InLog(Surroundings):
     def __init__(self, records: LogRecords, number: int) -> None:
         self._records, self._number = records, number
@@ -153,7 +197,15 @@ class _InLog(Surroundings):
         return time
 
     def level_before(self) -> Level:
-        return self._records.carried_into(self._number, "level") or Level.NONE
+        records = self._records
+        if records.problems is not None:
+            line = records.lines.span(self._number).first_line
+            return Level(records.problems.ranges(line - 1, line)[:, 3].max(initial=Level.NONE))
+        return records.carried_into(self._number, "level") or Level.NONE
+
+    def severities(self) -> Levels | None:
+        span = self._records.lines.span(self._number)
+        return self._records.severities(span.first_line, span.stop_line)
 
     def continuation_after(self) -> list[str]:
         lines = self._records.lines
@@ -182,6 +234,10 @@ class JoinedRecords(Records):
         place = bisect_right(self._first_blocks, number) - 1
         return self.parts[place].block(number - self._first_blocks[place])
 
+    def starts_block(self, number: int) -> bool:
+        place = bisect_right(self._first_blocks, number) - 1
+        return self.parts[place].starts_block(number - self._first_blocks[place])
+
     def map(
         self, work: Callable[[RecordBlock], _Result], numbers: range | None = None, use_pool: bool = False
     ) -> Iterator[_Result]:
@@ -190,15 +246,8 @@ class JoinedRecords(Records):
             own = range(max(0, numbers.start - first), min(part.lines.block_count, numbers.stop - first))
             yield from part.map(work, own, use_pool)
 
-
-def block_text(lines: Lines, span: Span) -> bytes:
-    """The visible text of a block, with an LF after every line. A giant line stands in as its start."""
-    if span.fragments is not None:
-        return lines.text(span.first_line).encode() + b"\n"
-    text = lines.visible_block(span)
-    if span.end == lines.end:
-        text += b"\n" * (span.line_count - text.count(b"\n"))
-    return text if text.endswith(b"\n") else text + b"\n"
+    def last_time(self) -> Time | None:
+        return max(filter(None, (part.last_time() for part in self.parts)), default=None)
 
 
 def tail_of(text: bytes) -> bytes:

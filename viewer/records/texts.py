@@ -115,7 +115,8 @@ def shapes_of(windows: Windows) -> Windows:
     """With every digit a zero."""
     digits = windows - np.uint8(ord("0"))
     digits *= digits < 10
-    return np.subtract(windows, digits, out=digits)
+    np.subtract(windows, digits, out=digits)
+    return digits
 
 
 def group_rows(windows: Windows) -> Groups:

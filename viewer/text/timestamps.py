@@ -171,8 +171,8 @@ def read_moment(match: re.Match[str], order: DateOrder = DateOrder.MONTH_FIRST) 
     """None for a day or an hour that does not exist."""
     if match["_epoch"]:
         day, clock = divmod(int(match["_epoch"] + match["_epoch_second"]) * SECOND, DAY)
-        year, month, number = date.fromordinal(_EPOCH_DAY + day).timetuple()[:3]
-        return Moment(Day(year, month, number), clock + _microseconds(match["_epoch_fraction"]), "Z", is_epoch=True)
+        on_day = Day(*date.fromordinal(_EPOCH_DAY + day).timetuple()[:3])
+        return Moment(on_day, clock + _microseconds(match["_epoch_fraction"]), "Z", is_epoch=True)
     if not match["_hour"]:
         return Moment(None, int(match["_elapsed"]) * SECOND + _microseconds(match["_elapsed_fraction"]))
     written, year, hour, minute, second, fraction, half, zone = match.group(
@@ -199,7 +199,8 @@ def read_day(text: str, order: DateOrder) -> Day | None:
     try:
         if words:
             month = str(_months().get(words[-1].lower(), 0))
-            day, year = numbers[::-1] if len(numbers) > 1 and len(numbers[0]) == 4 else (*numbers, None)[:2]  # type: ignore[assignment]
+            day, *years = numbers[::-1] if len(numbers[0]) == 4 else numbers
+            year = years[0] if years else None
         elif len(numbers) == 1:
             year, month, day = text[:-4], text[-4:-2], text[-2:]
         elif len(numbers) == 2 and len(numbers[0]) == 4:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from viewer.engine_options import make_filter
+from viewer.formats.layouts import Level
 from viewer.options import Options
 from viewer.problems import Severity
 from viewer.query import Filter, Pattern
@@ -40,7 +41,7 @@ class FilterState:
     terms: tuple[Term, ...] = ()
     typed: Term | None = None  # the term still in the box; it is stored as one of `terms`
     match_all: bool = False
-    level: Severity | None = None
+    level: Severity | Level | None = None
     step: StepChoice | None = None
     marked_only: bool = False
     since: str = ""
