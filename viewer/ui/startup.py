@@ -24,6 +24,7 @@ def run_window(options: Options) -> int:
         except ImportError as error:
             raise explain_import_error(error) from error
         check_display(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)))
+        from viewer.ui.background.garbage import collect_on_this_thread
         from viewer.ui.main_window import MainWindow
 
         application = QApplication(["steplog"])
@@ -32,6 +33,7 @@ def run_window(options: Options) -> int:
         application.setStyle("Fusion")
         window = MainWindow(options)
         window.show()
+    collect_on_this_thread(application)
     sys.setswitchinterval(_SWITCH_SECONDS)
     sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)
     application.commitDataRequest.connect(window.save_session)  # the user logs out

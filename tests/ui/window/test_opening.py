@@ -1,4 +1,5 @@
 import gc
+import sys
 import zipfile
 from collections import Counter
 
@@ -129,10 +130,13 @@ def test_log_text_is_never_markup(start, write_log):
 def test_a_fault_in_one_tabs_thread_is_shown_and_spares_the_others(start, write_log, monkeypatch):
     user = start(DEMO)
     with monkeypatch.context() as patch:
+        patch.setattr(sys, "excepthook", lambda _kind, error, _traceback: user.window.show_fault(error))
         patch.setattr(Log, "snapshot", lambda log: 1 / 0)
         user.window.opener.open_paths([str(write_log("a\n"))])
         user.settle()
     assert "ZeroDivisionError" in user.tab.failure_page.text.text()
+    user.click(user.window.notices.details_button)
+    assert "in _read_slice" in QApplication.clipboard().text()
     user.press("Ctrl+W", "F8")
     assert user.window.status.problem.text().startswith("Error ")
 
@@ -144,10 +148,11 @@ def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log, 
         for _ in range(count):
             user.window.opener.open_paths([str(path)])
             user.settle()
-            user.window.tabs.close_tab(user.tab)
+            user.choose("close")
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def holdings():
+        gc.collect()
         return Counter(
             descriptors=open_descriptors(),
             threads=process.num_threads(),

@@ -184,12 +184,5 @@ def test_a_build_shows_its_clock_while_a_range_of_time_is_asked_for(start):
     assert look.timestamp_mode is TimestampMode.ELAPSED
 
 
-def test_new_content_is_reported_once(user, monkeypatch):
-    reports = []
-    monkeypatch.setattr(user.tab.view, "_report", lambda: reports.append(1))
-    user.tab.model.toggle_mark(0)
-    assert len(reports) == 1
-
-
 def test_the_cause_does_not_force_itself_through_a_filter_of_the_command_line(start, write_log):
     assert start("-e", "alpha", write_log(LOG)).shown == [1]

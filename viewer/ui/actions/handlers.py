@@ -4,7 +4,15 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import qVersion
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QDialogButtonBox,
+    QHeaderView,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from viewer import __version__
 from viewer.query import Pattern
@@ -66,12 +74,11 @@ def focus_next_panel(tab: LogTab) -> None:
     side = tab.side_panel
     panels = [
         tab.view,
-        side.steps.items,
-        side.problems.items,
+        *filter(None, (side.outlines.currentWidget(), side.lists.currentWidget())),
         tab.find_bar.input.field,
         tab.filter_panel.input.field,
     ]
-    shown = [panel for panel in panels if panel.isVisible()]
+    shown = [panel.findChild(QAbstractItemView) or panel for panel in panels if panel.isVisible()]
     place = next((place for place, panel in enumerate(shown) if panel.hasFocus()), -1)
     if shown:
         shown[(place + 1) % len(shown)].setFocus()

@@ -76,7 +76,7 @@ def fill_formats(menu: QMenu, space: Workspace) -> None:
         dialects = sorted(load_dialects().by_name.values(), key=lambda dialect: dialect.title.casefold())
         choices: dict[str | None, str] = {None: "Detect", PLAIN: "No Steps"}
         choices |= {dialect.name: dialect.title for dialect in dialects}
-        _add_choices(menu, choices, tab.model.origin.format, tab.read_as)
+        _add_choices(menu, choices, tab.model.origin.format, lambda name: tab.read_again(format=name))
 
 
 def fill_encodings(menu: QMenu, space: Workspace) -> None:

@@ -66,6 +66,14 @@ def ask_open_paths(parent: QWidget, folder: Path | None, on_answer: Callable[[li
     show_dialog(dialog)
 
 
+def ask_folder(parent: QWidget, title: str, on_answer: Callable[[Path], None]) -> None:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.fileSelected.connect(lambda name: on_answer(Path(name)))
+    show_dialog(dialog)
+
+
 def ask_save_path(parent: QWidget, on_answer: Callable[[Path], None]) -> None:
     dialog = QFileDialog(parent, "Save as")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

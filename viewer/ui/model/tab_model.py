@@ -78,6 +78,7 @@ class TabModel:
         self.is_in_tail = False
         self.has_moved = False  # the user has taken over, so nothing may move the view unasked
         self.cause_number = 0
+        self.panel_state: dict[str, object] = {}  # what panels keep with the tab in the stored session, as JSON
         self._marks = marks
         self._folding = Folding()
         self._revealed: list[tuple[int, int]] = []  # lines shown in spite of the filter
@@ -113,9 +114,10 @@ class TabModel:
     def to_json(self) -> dict[str, object]:
         """The tab as the session stores it."""
         place = {"line": 1 if self.is_in_tail else self.line + 1, "following": self.is_following}
-        return {**self.origin.to_json(), **place, "filter": self.filter_state.to_json()}
+        return {**self.origin.to_json(), **place, "filter": self.filter_state.to_json(), "panels": self.panel_state}
 
     def restore(self, stored: object) -> None:
+        self.panel_state = value_of(stored, "panels", {})
         self.set_filter(FilterState.from_json(value_of(stored, "filter", {})))
         if value_of(stored, "following", False):
             self.has_moved = True

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QFont
 
-from viewer.ui.model.stored import value_of
+from viewer.ui.model.stored import items_of, value_of
 from viewer.ui.storage.json_file import JsonFile
 from viewer.ui.theme import default_log_font
 
@@ -25,6 +25,7 @@ class Settings:
     timestamps: str = "automatic"
     side_panel: bool = True
     editor: str = ""
+    checkouts: list[str] = field(default_factory=list)  # folders that hold the files which logs name, the latest first
     highlights: dict[str, int] = field(default_factory=dict)  # each word's colour
 
     def font(self) -> QFont:
@@ -50,6 +51,7 @@ class Preferences(QObject):
         stored, defaults = file.read(), asdict(Settings())
         values = {each.name: value_of(stored, each.name, defaults[each.name]) for each in fields(Settings)}
         values["highlights"] = {word: colour for word, colour in values["highlights"].items() if type(colour) is int}
+        values["checkouts"] = items_of(stored, "checkouts", str)
         self.settings = Settings(**values)
 
     def change(self, **values: Any) -> None:

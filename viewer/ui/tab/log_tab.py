@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from viewer.problems import Severity
 from viewer.query import Pattern, PatternError, compile_pattern
-from viewer.source import BinaryFileError, Notice
+from viewer.source import BinaryFileError, Notice, SourceError
 from viewer.ui.background.reader import LogReader
 from viewer.ui.background.searcher import Searcher
 from viewer.ui.background.worker import Worker, describe_error
@@ -25,13 +25,17 @@ from viewer.ui.panels.filter_panel import FilterPanel
 from viewer.ui.panels.find_bar import FindBar
 from viewer.ui.panels.message_page import MessagePage, Offer
 from viewer.ui.panels.notice_bar import NoticeBar
+from viewer.ui.panels.panel import Panel
 from viewer.ui.panels.widgets import in_column
 from viewer.ui.storage.store import Store
 from viewer.ui.tab.exporter import Exporter
+from viewer.ui.tab.extras import EXTRAS, Slot, TabParts
 from viewer.ui.tab.finder import Finder
 from viewer.ui.tab.line_actions import LineActions
 from viewer.ui.tab.side_panel import SidePanel
 from viewer.ui.theme import Theme
+
+_Made = TypeVar("_Made", bound=Panel)
 
 
 class LogTab(QStackedWidget):
@@ -44,6 +48,7 @@ class LogTab(QStackedWidget):
         super().__init__()
         self.model = model
         self.fault: Exception | None = None
+        self._store = store
         self._preferences = store.preferences
         self._theme = theme
         self._timestamp_mode = TimestampMode.WRITTEN
@@ -65,6 +70,10 @@ class LogTab(QStackedWidget):
         self.line_actions = LineActions(model, self.view, store.preferences)
         self.failure_page: MessagePage | None = None
         self.splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
+        self._panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self._column = in_column(self.banner, self.notices, self.splitter, self.find_bar, self.filter_panel)
+        self._extras: dict[Callable[[TabParts], Panel], Panel] = {}
+        self._once_painted = QTimer(self, singleShot=True)
         self._lay_out()
         self._connect(store)
         self.view.set_theme(theme)
@@ -73,8 +82,11 @@ class LogTab(QStackedWidget):
     def restyle(self, theme: Theme) -> None:
         if theme is not self._theme:
             self._theme = theme
-            for part in (self.view, self.banner, self.notices, self.find_bar, self.filter_panel, self.side_panel):
+            parts = self.view, self.banner, self.notices, self.find_bar, self.filter_panel, self.side_panel
+            for part in parts:
                 part.set_theme(theme)
+            for panel in self._extras.values():
+                panel.set_theme(theme)
         settings = self._preferences.settings
         self.view.set_log_font(settings.font())
         self.view.set_wrap(settings.wrap)
@@ -82,38 +94,71 @@ class LogTab(QStackedWidget):
         self.side_panel.set_wanted(settings.side_panel)
         self._choose_timestamps()
 
+    def extra(self, make: Callable[[TabParts], _Made]) -> _Made:
+        """The panel that one of `EXTRAS` makes. It is made now if the log has not called for it yet."""
+        if make not in self._extras:
+            panel = self._extras[make] = make(TabParts(self.model, self.view, self._store, self._theme))
+            self._place(panel, next(rank for rank, extra in enumerate(EXTRAS) if extra.make is make))
+            panel.entered.connect(self.view.setFocus)
+            self.model.changed.connect(panel.show_model)
+            with suppress(SourceError):
+                panel.show_model()
+        return cast("_Made", self._extras[make])
+
     def reload(self) -> None:
         self.fault = None
         self.notices.forget_dismissed()
         self._reader.read_again(self.model.origin)
 
-    def read_as(self, format: str | None) -> None:
-        self.model.origin = replace(self.model.origin, format=format)
+    def read_again(self, **changes: Any) -> None:
+        """With other values for some fields of the log's `Origin`."""
+        self.model.origin = replace(self.model.origin, **changes)
         self.reload()
 
     def read_with(self, **options: Any) -> None:
-        self.model.origin = self.model.origin.with_options(**options)
-        self.reload()
+        self.read_again(options=self.model.origin.options._replace(**options))
 
     def stop(self) -> None:
         """End every thread below this widget, which closes the log."""
         for worker in self.findChildren(Worker):
             worker.stop()
+        self._once_painted.stop()
 
     def _lay_out(self) -> None:
+        self._panes.addWidget(self.view)
+        self._panes.setStretchFactor(0, 1)
         self.splitter.addWidget(self.side_panel)
-        self.splitter.addWidget(self.view)
+        self.splitter.addWidget(self._panes)
         self.splitter.setStretchFactor(1, 1)
-        page, layout = QWidget(), in_column(self.banner, self.notices, self.splitter, self.find_bar, self.filter_panel)
-        layout.setStretchFactor(self.splitter, 1)
-        page.setLayout(layout)
+        self._column.setStretchFactor(self.splitter, 1)
+        page = QWidget()
+        page.setLayout(self._column)
         self.addWidget(page)
         self.setFocusProxy(self.view)
+
+    def _place(self, panel: Panel, rank: int) -> None:
+        slot = EXTRAS[rank].slot
+        if slot in (Slot.OUTLINE, Slot.LIST):
+            (self.side_panel.outlines if slot is Slot.OUTLINE else self.side_panel.lists).add_panel(panel, rank)
+            return
+        if slot is Slot.TOP:
+            self._column.insertWidget(self._column.indexOf(self.splitter), panel)
+        else:
+            self._panes.addWidget(panel)
+        panel.setVisible(bool(panel.title))
+        panel.title_changed.connect(lambda: panel.setVisible(bool(panel.title)))
+
+    def _make_extras(self) -> None:
+        with suppress(SourceError):
+            for extra in EXTRAS:
+                if extra.make not in self._extras and extra.is_called_for(self.model):
+                    self.extra(extra.make)
 
     def _connect(self, store: Store) -> None:
         model, view = self.model, self.view
         self._reader.published.connect(self._take_update)
         self._reader.failed.connect(self._show_fault)
+        self._once_painted.timeout.connect(self._make_extras)
         view.current_line_changed.connect(self._note_position)
         view.following_changed.connect(self._note_position)
         view.user_moved.connect(self._take_over)
@@ -140,6 +185,7 @@ class LogTab(QStackedWidget):
             view.go_to(*jump)
         self._is_showing = False
         self._note_position()
+        self._once_painted.start()
 
     def _note_position(self) -> None:
         if not self._is_showing and self.model.content:

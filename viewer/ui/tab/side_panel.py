@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -15,6 +15,7 @@ from viewer.ui.log_view import LogView
 from viewer.ui.model import jumps
 from viewer.ui.model.folding import Folds
 from viewer.ui.model.tab_model import TabModel
+from viewer.ui.panels.panel import Panel
 from viewer.ui.panels.problem_panel import Groups, ProblemPanel
 from viewer.ui.panels.step_panel import StepPanel
 from viewer.ui.theme import Theme
@@ -25,15 +26,47 @@ _STEPS_SHARE = 0.6
 _FEWEST_ROWS = 3
 
 
+class PanelTabs(QTabWidget):
+    """One half of the side panel. It has a tab for each panel with a title, and no bar while there is only one."""
+
+    changed = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(documentMode=True, tabBarAutoHide=True)
+        self._ranks: dict[QWidget | None, int] = {}
+        self.tabBar().setDrawBase(False)
+        self.tabBar().setAccessibleName(name)
+        self.currentChanged.connect(self.changed)
+
+    def add_panel(self, panel: Panel, rank: int) -> None:
+        """Its tab comes and goes with its title, in order of `rank`."""
+        self._ranks[panel] = rank
+        panel.setParent(self)
+        panel.title_changed.connect(lambda: self.set_tab(panel, panel.title))
+        self.set_tab(panel, panel.title)
+
+    def set_tab(self, panel: QWidget, title: str) -> None:
+        """An empty title takes the tab away."""
+        place, rank = self.indexOf(panel), self._ranks.setdefault(panel, -1)
+        if not title:
+            self.removeTab(place)
+        elif place < 0:
+            self.insertTab(sum(self._ranks[self.widget(each)] < rank for each in range(self.count())), panel, title)
+        else:
+            self.setTabText(place, title)
+        self.changed.emit()
+
+
 class SidePanel(QSplitter):
-    """The step tree above, and tabs of lists below. A panel with nothing to show stays out of the way."""
+    """Outlines such as the steps above, and lists such as the problems below. An empty half stays away."""
 
     def __init__(self, model: TabModel, view: LogView, theme: Theme) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self.hide()
         self.steps = StepPanel(theme)
         self.problems = ProblemPanel(theme)
-        self.lists = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.outlines = PanelTabs("Outlines")
+        self.lists = PanelTabs("Lists")
         self._view = view
         self._model = model
         self._is_wanted = True
@@ -47,8 +80,11 @@ class SidePanel(QSplitter):
         self._grew_at = time.monotonic()
         self._tracked: int | None = 0
         self._is_dragged = False
-        self.addWidget(self.steps)
-        self.addWidget(self.lists)
+        self.steps.setParent(self.outlines)
+        self.problems.setParent(self.lists)
+        for half in (self.outlines, self.lists):
+            self.addWidget(half)
+            half.changed.connect(self._show_what_there_is)
         self.steps.step_chosen.connect(partial(jumps.to_step, model))
         self.steps.step_toggled.connect(partial(jumps.toggle_fold, model))
         self.problems.line_chosen.connect(model.go_to)
@@ -67,16 +103,10 @@ class SidePanel(QSplitter):
         self._is_wanted = is_wanted
         self._show_what_there_is()
 
-    def show_list(self, panel: QWidget, title: str, is_shown: bool = True) -> None:
-        """Give a panel a tab below the steps, change its title, or take the tab away."""
-        place = self.lists.indexOf(panel)
-        if not is_shown:
-            self.lists.removeTab(place)
-        elif place < 0:
-            self.lists.addTab(panel, title)
-        else:
-            self.lists.setTabText(place, title)
-        self._show_what_there_is()
+    def bring_up(self, panel: QWidget) -> None:
+        for half in (self.outlines, self.lists):
+            if half.indexOf(panel) >= 0:
+                half.setCurrentWidget(panel)
 
     def set_theme(self, theme: Theme) -> None:
         self.steps.items.set_theme(theme)
@@ -101,27 +131,33 @@ class SidePanel(QSplitter):
         if not before or before.lines.end != document.lines.end:
             self._grew_at = time.monotonic()
         self.problems.show_problems(document, self._groups)
-        self.show_list(self.problems, "Problems", document.problems.count() > 0)
+        self.outlines.set_tab(self.steps, "Steps" if document.steps else "")
+        self.lists.set_tab(self.problems, "Problems" if document.problems.count() else "")
         self._regroup()
         self._tick()
 
     def _show_what_there_is(self) -> None:
-        document = self._document
-        has_steps, has_lists = bool(document and document.steps), self.lists.count() > 0
-        self.steps.setVisible(has_steps)
-        self.lists.setVisible(has_lists)
-        self.setVisible(self._is_wanted and (has_steps or has_lists))
-        if has_steps and has_lists:
-            self._share_height()
+        for half in (self.outlines, self.lists):
+            half.setVisible(half.count() > 0)
+        self.setVisible(self._is_wanted and bool(self.outlines.count() or self.lists.count()))
+        self._share_height()
 
     def _share_height(self) -> None:
-        """A list leaves to the other the room that it can never need. Folding changes nothing, so no row runs away."""
-        if self._document and not self._is_dragged:
-            usual = round(self.height() * _STEPS_SHARE)
-            needed = self.steps.items.height_for(len(self._document.steps))
-            spare = self.height() - self.problems.items.height_for(max(_FEWEST_ROWS, self._document.problems.count()))
-            steps = sorted((usual, needed, spare))[1]
-            self.setSizes([steps, self.height() - steps])
+        """A half leaves to the other the room that it can never need. Folding changes nothing, so no row runs away."""
+        if self.outlines.count() and self.lists.count() and not self._is_dragged:
+            usual, spare = round(self.height() * _STEPS_SHARE), self.height() - self._needed_height(self.lists)
+            upper = sorted((usual, self._needed_height(self.outlines), spare))[1]
+            self.setSizes([upper, self.height() - upper])
+
+    def _needed_height(self, half: PanelTabs) -> int:
+        panel, document, needed = half.currentWidget(), self._document, None
+        if isinstance(panel, Panel):
+            needed = panel.needed_height()
+        elif document and panel is self.steps:
+            needed = self.steps.items.height_for(len(document.steps))
+        elif document:
+            needed = self.problems.items.height_for(max(_FEWEST_ROWS, document.problems.count()))
+        return self.height() if needed is None else needed + half.tabBar().sizeHint().height() * (half.count() > 1)
 
     def _keep_sizes(self) -> None:
         self._is_dragged = True

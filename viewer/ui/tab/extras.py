@@ -1,0 +1,40 @@
+"""The panels that only some logs need. Each is imported and made when a log first calls for it, which spares launch."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from viewer.ui.log_view import LogView
+from viewer.ui.model.tab_model import TabModel
+from viewer.ui.panels.panel import Panel
+from viewer.ui.storage.store import Store
+from viewer.ui.theme import Theme
+
+
+class Slot(Enum):
+    """Where in a tab a panel goes."""
+
+    TOP = auto()  # across the tab, under the banner
+    BELOW = auto()  # under the log, behind a handle
+    OUTLINE = auto()  # in the side panel, beside Steps
+    LIST = auto()  # in the side panel, beside Problems
+
+
+class TabParts(NamedTuple):
+    """What an extra is made from."""
+
+    model: TabModel
+    view: LogView
+    store: Store
+    theme: Theme
+
+
+class Extra(NamedTuple):
+    """A panel, its place, and the test of whether a log calls for it."""
+
+    slot: Slot
+    make: Callable[[TabParts], Panel]
+    is_called_for: Callable[[TabModel], object]
+
+
+EXTRAS: tuple[Extra, ...] = ()
