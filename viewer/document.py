@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from viewer.diagnosis import Diagnosis
+from viewer.diagnosis.tests import ReportedTests
 from viewer.index import Lines
 from viewer.problems import Problems
 from viewer.source import Notice, SourceInfo
@@ -34,6 +35,11 @@ class Document(ABC):
     @abstractmethod
     def notices(self) -> tuple[Notice, ...]:
         """All since it was last read from its start, faulty rule files included."""
+
+    @property
+    @abstractmethod
+    def tests(self) -> ReportedTests:
+        """The failed and flaky tests, and the totals. They are read on first use, which may take a moment."""
 
     @abstractmethod
     def diagnose(self) -> Diagnosis:

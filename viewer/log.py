@@ -3,12 +3,14 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from viewer.diagnosis import Diagnosis, diagnose, has_job_ended
 from viewer.diagnosis.report import markdown_report
+from viewer.diagnosis.tests import ReportedTests, find_tests
 from viewer.document import Document
 from viewer.findings import ProfileCollector
 from viewer.formats.dialects import PLAIN
@@ -28,11 +30,16 @@ class Snapshot(Document):
 
     profile: Profile
     scan_notices: tuple[Notice, ...]
+    test_candidates: Sequence[int] = ()
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         # A rule of the user's may prove too slow only once a verdict is asked for.
         return tuple(dict.fromkeys((*map(Notice, self.profile.formats.faults), *self.scan_notices)))
+
+    @cached_property
+    def tests(self) -> ReportedTests:
+        return find_tests(self.lines, self.test_candidates)
 
     def diagnose(self) -> Diagnosis:
         return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)
@@ -136,7 +143,8 @@ class Log:
         if is_growing and progress is None and steps and has_job_ended(lines, steps, problems):
             steps = found.steps.tree(lines)
         notices = *self._input_notices, *map(Notice, (*sorted(found.faults), *steps.limits_met, *problems.limits_met))
-        return Snapshot(lines, steps, problems, self.source.info, size, progress, is_growing, found.profile, notices)
+        info, candidates = self.source.info, found.tests.candidates()
+        return Snapshot(lines, steps, problems, info, size, progress, is_growing, found.profile, notices, candidates)
 
     @property
     def revision(self) -> object:

@@ -16,9 +16,10 @@ _OUTPUTS = {
     "count": "how many lines pass the filter",
     "steps": "the tree of steps",
     "problems": "the errors and warnings",
+    "tests": "the failed tests, each with its assertion",
     "summary": "the verdict, its likely cause and the slowest steps",
 }
-_JSON_OUTPUTS = ("steps", "problems", "summary")
+_JSON_OUTPUTS = ("steps", "problems", "tests", "summary")
 _LINE_OPTION = re.compile(r"\+([0-9]{1,18})")
 _FILE_AND_LINE = re.compile(r"(.+?):([0-9]{1,18})(?::[0-9]+)?:?", re.DOTALL)
 
@@ -118,7 +119,7 @@ def _make_parser() -> _Parser:
     for name, meaning in _OUTPUTS.items():
         choice.add_argument(f"--{name}", dest="output", action="store_const", const=name, help=meaning)
     output.add_argument("-n", dest="numbered", action="store_true", help="with --print: lead each line with its number")
-    output.add_argument("--json", action="store_true", help="with the last three: one object a line")
+    output.add_argument("--json", action="store_true", help="with the last four: one object a line")
     return parser
 
 
@@ -169,7 +170,10 @@ def _has_piped_input() -> bool:
 
 def _find_fault(options: Options) -> str | None:
     faults = (
-        (options.json and options.output not in _JSON_OUTPUTS, "--json goes with --steps, --problems or --summary"),
+        (
+            options.json and options.output not in _JSON_OUTPUTS,
+            "--json goes with --steps, --problems, --tests or --summary",
+        ),
         (options.numbered and options.output != "print", "-n goes with --print"),
         (options.follow and options.output not in (None, "print"), "--follow goes with --print, or with the window"),
         (options.follow and options.output and len(options.targets) > 1, "--print --follow takes one file"),

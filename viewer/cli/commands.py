@@ -3,11 +3,12 @@
 from viewer.cli.console import ExitStatus, complain, write_lines
 from viewer.cli.inputs import Notices, open_log
 from viewer.cli.listings import list_problems, list_steps, list_summary
+from viewer.cli.tests import list_tests
 from viewer.engine_options import check_options
 from viewer.options import Options
 from viewer.source import BinaryFileError, SourceError
 
-_LISTINGS = {"steps": list_steps, "problems": list_problems, "summary": list_summary}
+_LISTINGS = {"steps": list_steps, "problems": list_problems, "tests": list_tests, "summary": list_summary}
 
 
 def run_command(options: Options) -> ExitStatus:

@@ -27,37 +27,37 @@ def list_steps(path: str, options: Options, snapshot: Snapshot) -> int:
     steps = snapshot.steps
     numbers: Iterable[int] = range(len(steps))
     if options.has_filter:
-        rank = _matches_before(options, snapshot)
+        rank = matches_before(options, snapshot)
         numbers = (each for each in numbers if rank(int(steps.end_lines[each]) + 1) > rank(int(steps.lines[each])))
     if options.json:
-        return _write_all(json.dumps(step_record(path, snapshot, number)) for number in numbers)
+        return write_all(json.dumps(step_record(path, snapshot, number)) for number in numbers)
     if not steps:
         write_lines("No steps found.")
-    return _write_all(_step_text(snapshot, number) for number in numbers)
+    return write_all(_step_text(snapshot, number) for number in numbers)
 
 
 def list_problems(path: str, options: Options, snapshot: Snapshot) -> int:
     """With a filter, the problems that hold a matching line."""
     problems: Iterable[Problem] = snapshot.problems.between(0, len(snapshot.lines))
     if options.has_filter:
-        rank = _matches_before(options, snapshot)
+        rank = matches_before(options, snapshot)
         problems = (each for each in problems if rank(each.end_line + 1) > rank(each.first_line))
     if options.json:
-        return _write_all(json.dumps(problem_record(path, snapshot, problem)) for problem in problems)
+        return write_all(json.dumps(problem_record(path, snapshot, problem)) for problem in problems)
     if not snapshot.problems.count():
         write_lines("No errors or warnings found.")
     width = len(str(len(snapshot.lines)))
-    return _write_all(f"{each.line + 1:{width}}  {each.severity.name.lower():7}  {each.text}" for each in problems)
+    return write_all(f"{each.line + 1:{width}}  {each.severity.name.lower():7}  {each.text}" for each in problems)
 
 
 def list_summary(path: str, options: Options, snapshot: Snapshot) -> int:
     if options.json:
-        return _write_all([json.dumps(summary_record(path, snapshot))])
+        return write_all([json.dumps(summary_record(path, snapshot))])
     write(snapshot.report(path).encode(errors="replace"))
     return 1
 
 
-def _matches_before(options: Options, snapshot: Snapshot) -> Callable[[int], int]:
+def matches_before(options: Options, snapshot: Snapshot) -> Callable[[int], int]:
     from viewer.cli.filtering import Filtering  # a summary starts sooner without the query engine
 
     return Filtering(options).matches(snapshot).rank
@@ -74,7 +74,7 @@ def _step_text(snapshot: Snapshot, number: int) -> str:
     return f"{place}  {_STATUS_WORDS[step.status]:7} {duration:>7}  {title}"
 
 
-def _write_all(texts: Iterable[str]) -> int:
+def write_all(texts: Iterable[str]) -> int:
     rest, count = iter(texts), 0
     while batch := list(islice(rest, _LINES_AT_ONCE)):
         write_lines(*batch)

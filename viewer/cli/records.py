@@ -20,6 +20,7 @@ def summary_record(path: str, snapshot: Snapshot) -> Record:
         ],
         "failed_step": None if diagnosis.failed_step is None else steps.titles[diagnosis.failed_step],
         "seconds": steps.seconds,
+        "tests": snapshot.tests.totals and snapshot.tests.totals._asdict(),
     }
 
 
