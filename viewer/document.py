@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from viewer.diagnosis import Diagnosis
+from viewer.diagnosis.report import code_span
 from viewer.diagnosis.tests import ReportedTests
 from viewer.index import Lines
 from viewer.problems import Problems
@@ -17,6 +18,21 @@ class LineOrigin(NamedTuple):
 
     name: str | None  # of its job or log, where the document has several
     line: int  # in that one's own file
+
+
+class Job(NamedTuple):
+    """One log of a run."""
+
+    name: str
+    path: str  # of its file, to show
+    first_line: int  # among the run's lines
+    step: int  # that stands for it in the run's tree; its own steps follow
+    document: "Document"  # its log, with lines counted from its own first
+    lines_before: int  # in its file, where that holds other jobs too
+
+    def line_in_file(self, line: int) -> int:
+        """Where one of the run's lines is to be found."""
+        return line - self.first_line + self.lines_before
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +67,23 @@ class Document(ABC):
 
     def origin(self, line: int) -> LineOrigin:
         return LineOrigin(None, line)
+
+    def line_of(self, origin: LineOrigin) -> int | None:
+        """The reverse of `origin`. None for a line that it does not have, or not yet."""
+        return origin.line if origin.line < len(self.lines) else None
+
+    @property
+    def jobs(self) -> tuple[Job, ...]:
+        """Empty unless it is a run."""
+        return ()
+
+    def report_sections(self) -> list[str]:
+        """The paragraphs of a report that follow the causes."""
+        return list(self.tests.paragraphs(code_span, self._place_in_report))
+
+    def _place_in_report(self, line: int) -> str:
+        name, number = self.origin(line)
+        return f"line {number + 1}" if name is None else f"{code_span(name)}, line {number + 1}"
 
     @property
     def format(self) -> str:

@@ -14,7 +14,7 @@ def check_options(options: Options) -> None:
 
 
 def source_options(options: Options) -> SourceOptions:
-    return SourceOptions(options.encoding, options.as_stored, options.binary, options.member)
+    return SourceOptions(options.encoding, options.as_stored, options.binary, options.member, options.rotated)
 
 
 def make_filter(options: Options) -> Filter:

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,11 +12,12 @@ from viewer.diagnosis import Diagnosis, diagnose, has_job_ended
 from viewer.diagnosis.report import markdown_report
 from viewer.diagnosis.tests import ReportedTests, find_tests
 from viewer.document import Document
+from viewer.document_reader import DocumentReader
 from viewer.findings import ProfileCollector
 from viewer.formats.dialects import PLAIN
 from viewer.formats.profile import Formats, Profile
 from viewer.index import Lines, Scanner
-from viewer.source import Notice, Source, SourceChangedError, SourceOptions, open_source
+from viewer.source import Notice, Source, SourceOptions, open_source
 
 # A file counts as still being written for this long after it was last seen to grow.
 GROWING_SECONDS = 60.0
@@ -42,30 +43,39 @@ class Snapshot(Document):
         return find_tests(self.lines, self.test_candidates)
 
     def diagnose(self) -> Diagnosis:
+        return self._diagnosis
+
+    @cached_property
+    def _diagnosis(self) -> Diagnosis:
         return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)
 
     def report(self, name: str) -> str:
-        return markdown_report(name, self.lines, self.steps, self.problems, self.diagnose())
+        return markdown_report(name, self.lines, self.steps, self.problems, self.diagnose(), self.report_sections())
 
 
-class Log:
-    """Synchronous, and for one thread. Call `read` for all there is, or `advance` to go bit by bit."""
+class Log(DocumentReader[Snapshot]):
+    """One open log."""
 
     def __init__(
-        self, source: Source, format: str | None = None, *, lines_only: bool = False, use_pool: bool = False
+        self,
+        source: Source,
+        format: str | None = None,
+        *,
+        lines_only: bool = False,
+        use_pool: bool = False,
+        formats: Formats | None = None,
     ) -> None:
         """Take over `source`. `format` names a dialect, in place of detecting one. `lines_only` saves the time of
-        looking for steps and problems. `use_pool` lets other processes help with a large log."""
+        looking for steps and problems. `use_pool` lets other processes help with a large log. The logs of a run
+        share their `formats`, and so their compiled patterns."""
         self.source = source
         self._lines_only = lines_only
         self._use_pool = use_pool
         try:
-            self.set_format(format)
+            self._start(format, formats or Formats())
         except BaseException:
             source.close()
             raise
-        self.is_streaming = False  # a pipe whose writer has not closed it
-        self.repeated_bytes = 0  # at its start, which were already read before it was last read again
         self._input_notices: tuple[Notice, ...] = ()
         self._converted: float | None = 0.0
         self._grew_at = -math.inf
@@ -87,7 +97,13 @@ class Log:
 
     def set_format(self, format: str | None) -> None:
         """Read the log again as another dialect, with the dialect and rule files as they are now."""
-        formats = Formats()
+        self._start(format, Formats())
+
+    def read_as(self, options: SourceOptions, format: str | None) -> None:
+        self.source.reconfigure(options)
+        self.set_format(format)
+
+    def _start(self, format: str | None, formats: Formats) -> None:
         self._nothing_found = ProfileCollector(formats.profile([], PLAIN if self._lines_only else format))
 
         def collector_for(head: list[str]) -> ProfileCollector:
@@ -96,32 +112,13 @@ class Log:
         self._scanner = Scanner(self.source, None if self._lines_only else collector_for, use_pool=self._use_pool)
         self._caught_up_size: int | None = None
 
-    def advance(self, seconds: float = math.inf) -> bool:
-        """Look for new input and scan for about `seconds`. Returns whether more can be done without waiting."""
-        try:
-            return self._advance(seconds)
-        except SourceChangedError:  # the next look starts again
-            return True
-
-    def read(self) -> Snapshot:
-        """Scan to the end: of a pipe, until its writer closes it."""
-        for _ in self.read_in_slices(math.inf):
-            pass
-        self._grew_at = -math.inf
-        return self.snapshot()
-
-    def read_in_slices(self, seconds: float) -> Iterator[None]:
-        """Like `read`, yielding about every `seconds`. Raises `SourceChangedError` if the log is cut meanwhile."""
-        has_more = self._advance(seconds)
-        while has_more or self.is_streaming:
-            yield
-            if not has_more:
-                time.sleep(0.002)
-            self.source.check()
-            has_more = self._advance(seconds)
+    def check(self) -> None:
         self.source.check()
 
-    def _advance(self, seconds: float) -> bool:
+    def settle(self) -> None:
+        self._grew_at = -math.inf
+
+    def scan(self, seconds: float) -> bool:
         update = self.source.poll()
         if update.restarted:
             self._scanner.restart()
@@ -148,13 +145,11 @@ class Log:
 
     @property
     def revision(self) -> object:
-        """Cheap to get, and unequal to the one before whenever a new snapshot would differ."""
         lines, source = self._scanner.lines, self.source
         news = len(self._input_notices), self._converted, self._is_being_written
         return lines.generation, lines.end, source.size, source.info, news
 
     def tail(self) -> Lines | None:
-        """The last lines, numbered among themselves, for as long as the scan is far from reaching them."""
         size = self.source.size
         if size - self._scanner.lines.end < _FAR_BYTES:
             return None
@@ -171,15 +166,8 @@ class Log:
         return self.is_streaming or time.monotonic() - self._grew_at < GROWING_SECONDS
 
     def watch(self, wake: Callable[[], None]) -> None:
-        """Call `wake`, on any thread, when `advance` may find something. Events get lost, so use a timer too."""
         self.source.watch(wake)
 
     def close(self) -> None:
         self._scanner.close()
         self.source.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

@@ -41,6 +41,8 @@ class Options(NamedTuple):
     as_stored: bool = False
     binary: bool = False
     member: str | None = None
+    jobs: Sequence[str] = ()
+    rotated: bool = False
     grep: Sequence[str] = ()
     exclude: Sequence[str] = ()
     all_match: bool = False
@@ -93,7 +95,7 @@ def _make_parser() -> _Parser:
         epilog="Exit status: 0; 1 where a filter matched nothing; 2 for an error.",
         allow_abbrev=False,
     )
-    parser.add_argument("files", nargs="*", metavar="FILE", help="a log, plain or compressed; - is standard input")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a log or a run; - is standard input")
     parser.add_argument("--version", action="version", version=f"steplog {__version__}")
     add = parser.add_argument_group("input").add_argument
     add("-f", "--follow", action="store_true", help="go on reading as the log grows")
@@ -101,7 +103,9 @@ def _make_parser() -> _Parser:
     add("--format", metavar="NAME", help="in place of the detected dialect; plain finds no steps")
     add("--as-stored", action="store_true", help="do not recover the lines of a flattened log")
     add("--binary", action="store_true", help="read a file that does not look like text")
-    add("--member", metavar="NAME", help="which log of a zip archive")
+    add("--member", metavar="NAME", help="read only this log of an archive")
+    add("--job", dest="jobs", action="append", metavar="PART", help="only a run's jobs whose name holds this")
+    add("--rotated", action="store_true", help="begin with the file's older, rotated parts")
     add = parser.add_argument_group("filter").add_argument
     add("-e", "--grep", action="append", metavar="PATTERN", help="show lines that match; repeat it for any of several")
     add("--all-match", action="store_true", help="a line must match every --grep")

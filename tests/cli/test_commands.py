@@ -131,7 +131,8 @@ def test_a_mistake_is_told_in_one_line(run, write_log, options, cause):
 
 def test_an_empty_file_and_a_folder_are_named_as_such(run, write_log, tmp_path):
     assert run("--print", write_log(""))[2].endswith("the log is empty\n")
-    assert "folder" in run("--print", tmp_path)[2]
+    (tmp_path / "nothing").mkdir()
+    assert run("--print", tmp_path / "nothing")[2].endswith("the folder is empty\n")
 
 
 def test_lines_in_arguments(write_log):

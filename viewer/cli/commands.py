@@ -1,7 +1,7 @@
 """Run an output option over each file, and work out the exit status."""
 
 from viewer.cli.console import ExitStatus, complain, write_lines
-from viewer.cli.inputs import Notices, open_log
+from viewer.cli.inputs import Notices, open_target
 from viewer.cli.listings import list_problems, list_steps, list_summary
 from viewer.cli.tests import list_tests
 from viewer.engine_options import check_options
@@ -46,11 +46,11 @@ def _run_on(path: str, options: Options, notices: Notices) -> int:
         count = count_lines(path, options, notices)
         write_lines(f"{path}:{count}" if len(options.targets) > 1 else str(count))
         return count
-    with open_log(path, options) as log:
-        snapshot = log.read()
-        notices.tell(snapshot.notices)
-        notices.tell_if_empty(snapshot.size)
-        if not (count := _LISTINGS[str(options.output)](path, options, snapshot)):
-            notices.explain_no_match(options, snapshot.lines)
-        notices.tell(snapshot.notices)
+    with open_target(path, options) as log:
+        document = log.read()
+        notices.tell(document.notices)
+        notices.tell_if_empty(document.size)
+        if not (count := _LISTINGS[str(options.output)](path, options, document)):
+            notices.explain_no_match(options, document.lines)
+        notices.tell(document.notices)
         return count

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from viewer.document import Document
 from viewer.engine_options import make_filter
-from viewer.log import Snapshot
 from viewer.options import Options
 from viewer.query import Matches, Search
 
@@ -15,9 +15,9 @@ class Filtering:
         self._step = options.step
         self._search = Search(make_filter(options))
 
-    def matches(self, snapshot: Snapshot) -> Matches:
+    def matches(self, document: Document) -> Matches:
         if self._step is not None:
-            wanted = replace(self._search.filter, ranges=snapshot.steps.ranges(snapshot.steps.titled(self._step)))
+            wanted = replace(self._search.filter, ranges=document.steps.ranges(document.steps.titled(self._step)))
             self._search = self._search if wanted == self._search.filter else Search(wanted)
-        self._search.run(snapshot)
+        self._search.run(document)
         return self._search.matches

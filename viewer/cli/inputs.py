@@ -3,19 +3,22 @@
 from collections.abc import Iterable
 
 from viewer.cli.console import complain
+from viewer.document import Document
+from viewer.document_reader import DocumentReader
 from viewer.engine_options import source_options
 from viewer.index import Lines
-from viewer.log import Log
+from viewer.log_set import open_log
 from viewer.options import Options
-from viewer.source import Notice, open_source
+from viewer.source import Notice
 from viewer.support.shared_files import STANDARD_INPUT
 from viewer.text.timestamps import find_stamp
 
 _SAMPLE_LINES = 200
 
 
-def open_log(path: str, options: Options, lines_only: bool = False) -> Log:
-    return Log(open_source(path, source_options(options)), options.format, lines_only=lines_only, use_pool=True)
+def open_target(path: str, options: Options, lines_only: bool = False) -> DocumentReader[Document]:
+    source = source_options(options)
+    return open_log(path, source, options.format, jobs=options.jobs, lines_only=lines_only, use_pool=True)
 
 
 class Notices:

@@ -7,14 +7,17 @@ import threading
 import time
 from typing import NoReturn
 
-from viewer.cli.console import check_reader, write
+from viewer.cli.console import check_reader, write, write_lines
 from viewer.cli.filtering import Filtering
-from viewer.cli.inputs import Notices, open_log
+from viewer.cli.inputs import Notices, open_target
+from viewer.document import Document, Job
+from viewer.document_reader import DocumentReader
 from viewer.engine_options import make_filter, source_options
-from viewer.log import Log, Snapshot
+from viewer.log_set import reader_of
 from viewer.options import Options
 from viewer.query import AllRows, Rows, count_matches, visible_chunks
-from viewer.source import SourceChangedError, open_source
+from viewer.run import Run
+from viewer.source import MemberSet, Source, SourceChangedError, open_input
 from viewer.support.shared_files import STANDARD_INPUT
 
 _SCAN_SECONDS = 0.05
@@ -25,7 +28,7 @@ def print_lines(path: str, options: Options, notices: Notices) -> int:
     """Print as the log is read, so that a pipe streams and `| head` ends early. Returns how many lines matched."""
     printer = _Printer(options, notices)
     needs_analysis = bool(options.level) or options.step is not None
-    with open_log(path, options, lines_only=not needs_analysis) as log:
+    with open_target(path, options, lines_only=not needs_analysis) as log:
         if options.follow and not _is_pipe(path):
             _follow(log, printer)
         for _ in log.read_in_slices(_SCAN_SECONDS):
@@ -33,15 +36,15 @@ def print_lines(path: str, options: Options, notices: Notices) -> int:
                 printer.print_new(log.snapshot())
             if log.is_streaming:
                 check_reader()
-        snapshot = log.snapshot()
-        printer.print_new(snapshot, is_last=True)
-        notices.tell_if_empty(snapshot.size)
+        document = log.snapshot()
+        printer.print_new(document, is_last=True)
+        notices.tell_if_empty(document.size)
         if not printer.match_count:
-            notices.explain_no_match(options, snapshot.lines)
+            notices.explain_no_match(options, document.lines)
         return printer.match_count
 
 
-def _follow(log: Log, printer: "_Printer") -> NoReturn:
+def _follow(log: DocumentReader[Document], printer: "_Printer") -> NoReturn:
     woken = threading.Event()
     log.watch(woken.set)
     while True:
@@ -56,60 +59,87 @@ def _follow(log: Log, printer: "_Printer") -> NoReturn:
 
 def count_lines(path: str, options: Options, notices: Notices) -> int:
     wanted = make_filter(options)
-    if not wanted.is_text_only or options.step is not None:
-        with open_log(path, options) as log:
-            snapshot = log.read()
-            notices.tell(snapshot.notices)
-            if not (count := Filtering(options).matches(snapshot).match_count):
-                notices.explain_no_match(options, snapshot.lines)
-            return count
-    source = open_source(path, source_options(options))
-    try:
-        while True:
-            update = source.poll()
-            notices.tell(update.notices)
-            if update.pending is None and not update.streaming:
-                notices.tell_if_empty(source.size)
-                return count_matches(source, wanted)
-            if update.pending is None:
-                time.sleep(0.002)
-    finally:
-        source.close()
+    needs_analysis = not wanted.is_text_only or options.step is not None
+    if needs_analysis or options.jobs:
+        log = open_target(path, options)
+    elif isinstance(found := open_input(path, source_options(options)), MemberSet):
+        log = reader_of(found, lines_only=True)
+    else:
+        with contextlib.closing(found):
+            _poll_to_end(found, notices)
+            return count_matches(found, wanted)
+    with log:
+        document = log.read()
+        notices.tell(document.notices)
+        if not (count := Filtering(options).matches(document).match_count):
+            notices.explain_no_match(options, document.lines)
+        return count
+
+
+def _poll_to_end(source: Source, notices: Notices) -> None:
+    while True:
+        update = source.poll()
+        notices.tell(update.notices)
+        if update.pending is None and not update.streaming:
+            return notices.tell_if_empty(source.size)
+        if update.pending is None:
+            time.sleep(0.002)
 
 
 def _is_pipe(path: str) -> bool:
     """Once its writer has gone, a pipe can bring no more."""
     with contextlib.suppress(OSError):
-        return not stat.S_ISREG(os.stat(0 if path == STANDARD_INPUT else path).st_mode)  # noqa: PTH116 (a descriptor)
+        mode = os.stat(0 if path == STANDARD_INPUT else path).st_mode  # noqa: PTH116 (a descriptor)
+        return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
     return False
 
 
 class _Printer:
+    """Prints what has come since it last did. A run's jobs get headings, as several files do."""
+
     def __init__(self, options: Options, notices: Notices) -> None:
         self._options = options
         self._notices = notices
         self._filtering = Filtering(options) if options.has_filter else None
-        self._generation: int | None = None
-        self._next_line = 0
+        self._printed: dict[str, tuple[int, int]] = {}  # for each job: its generation, and its next line
+        self._heading: str | None = None
         self.match_count = 0
 
-    def print_new(self, snapshot: Snapshot, is_last: bool = False, skipped_bytes: int = 0) -> None:
-        lines = snapshot.lines
-        # A log is also read again when its encoding becomes clear, and what is printed cannot be taken back.
-        if lines.generation != self._generation and any(notice.offset == 0 for notice in snapshot.notices):
-            self._next_line = 0
-        self._generation = lines.generation
-        if skipped_bytes:
-            self._next_line = max(self._next_line, lines.line_at(skipped_bytes))
-        rows: Rows = AllRows(len(lines))
-        self.match_count = len(lines)
+    def print_new(self, document: Document, is_last: bool = False, skipped_bytes: int = 0) -> None:
+        rows: Rows = AllRows(len(document.lines))
+        self.match_count = len(document.lines)
         if self._filtering:
-            rows = matches = self._filtering.matches(snapshot)
+            rows = matches = self._filtering.matches(document)
             self.match_count = matches.match_count
-        start_row, stop_row = rows.row_of(self._next_line), rows.row_of(len(lines) if is_last else lines.finished_count)
-        numbered, separators = self._options.numbered, self._options.context > 0
-        for chunk in visible_chunks(lines, rows, start_row, stop_row, numbered=numbered, separators=separators):
+        for job in document.jobs or [Job("", "", 0, 0, document, 0)]:
+            own = job.document.lines
+            start = max(self._next_line(job), own.line_at(skipped_bytes) if skipped_bytes else 0)
+            may_grow = not is_last and (self._options.follow or job.document.is_growing)
+            stop = own.finished_count if may_grow else len(own)
+            new_rows = range(rows.row_of(job.first_line + start), rows.row_of(job.first_line + stop))
+            if new_rows:
+                self._print_rows(document, job, rows, new_rows)
+                start = rows.line_at(new_rows[-1]) + 1 - job.first_line
+            self._printed[job.name] = own.generation, start
+        self._notices.tell(document.notices, 0 if document.jobs else document.lines.generation)
+
+    def _next_line(self, job: Job) -> int:
+        """A log is also read again when its encoding becomes clear, and what is printed cannot be taken back."""
+        generation, line = self._printed.get(job.name, (None, 0))
+        is_read_again = generation != job.document.lines.generation
+        return 0 if is_read_again and any(notice.offset == 0 for notice in job.document.notices) else line
+
+    def _print_rows(self, document: Document, job: Job, rows: Rows, new_rows: range) -> None:
+        if isinstance(document, Run) and not document.is_one_file and self._heading != job.name:
+            write_lines(*([] if self._heading is None else [""]), f"==> {job.name} <==")
+            self._heading = job.name
+        for chunk in visible_chunks(
+            document.lines,
+            rows,
+            new_rows.start,
+            new_rows.stop,
+            numbered=self._options.numbered,
+            separators=self._options.context > 0,
+            first_number=job.line_in_file(0) + 1,
+        ):
             write(chunk)
-        if stop_row > start_row:
-            self._next_line = rows.line_at(stop_row - 1) + 1
-        self._notices.tell(snapshot.notices, lines.generation)

@@ -1,52 +1,68 @@
 """What `--json` writes. Scripts rely on these fields: add to them, and never rename or drop one."""
 
-from viewer.log import Snapshot
+from viewer.document import Document
 from viewer.problems import Problem, Severity
 
 Record = dict[str, object]
 
 
-def summary_record(path: str, snapshot: Snapshot) -> Record:
-    diagnosis, steps = snapshot.diagnose(), snapshot.steps
-    return {
+def summary_record(path: str, document: Document, lines_before: int = 0) -> Record:
+    diagnosis, steps, totals = document.diagnose(), document.steps, document.tests.totals
+    record: Record = {
         "file": path,
-        "format": snapshot.format,
-        "lines": len(snapshot.lines),
+        "format": document.format,
+        "lines": len(document.lines),
         "verdict": diagnosis.verdict.value,
-        "errors": snapshot.problems.count(Severity.ERROR),
-        "warnings": snapshot.problems.count(Severity.WARNING),
+        "errors": document.problems.count(Severity.ERROR),
+        "warnings": document.problems.count(Severity.WARNING),
         "causes": [
-            {**problem_record(path, snapshot, cause.problem), "reason": cause.reason} for cause in diagnosis.causes
+            problem_record(path, document, cause.problem, lines_before) | {"reason": cause.reason}
+            for cause in diagnosis.causes
         ],
         "failed_step": None if diagnosis.failed_step is None else steps.titles[diagnosis.failed_step],
         "seconds": steps.seconds,
-        "tests": snapshot.tests.totals and snapshot.tests.totals._asdict(),
+        "ending": diagnosis.ending and diagnosis.ending.value,
+        "tests": totals and totals._asdict(),
     }
+    if document.jobs:
+        record["jobs"] = [
+            {"job": job.name} | summary_record(path, job.document, job.lines_before) for job in document.jobs
+        ]
+    return record
 
 
-def step_record(path: str, snapshot: Snapshot, number: int) -> Record:
-    step = snapshot.steps[number]
+def step_record(path: str, document: Document, number: int) -> Record:
+    """Of a step in a run, the depth is that within its job."""
+    step = document.steps[number]
     return {
         "title": step.title,
-        "depth": step.depth,
-        "line": step.line + 1,
-        "end_line": step.end_line + 1,
+        "depth": step.depth - bool(document.jobs),
+        "line": document.origin(step.line).line + 1,
+        "end_line": document.origin(step.end_line).line + 1,
         "status": step.status.value,
         "seconds": step.seconds,
-        "errors": snapshot.problems.count(Severity.ERROR, step.line, step.end_line + 1),
-        "warnings": snapshot.problems.count(Severity.WARNING, step.line, step.end_line + 1),
-        "file": path,
+        "errors": document.problems.count(Severity.ERROR, step.line, step.end_line + 1),
+        "warnings": document.problems.count(Severity.WARNING, step.line, step.end_line + 1),
+        **whereabouts(path, document, step.line),
     }
 
 
-def problem_record(path: str, snapshot: Snapshot, problem: Problem) -> Record:
-    step = snapshot.steps.step_at(problem.line)
+def problem_record(path: str, document: Document, problem: Problem, lines_before: int = 0) -> Record:
+    step = document.steps.step_at(problem.line)
+    is_in_step = step is not None and document.steps.depths[step] >= bool(document.jobs)
+    line = document.origin(problem.line).line + lines_before + 1
     return {
-        "line": problem.line + 1,
-        "first_line": problem.first_line + 1,
-        "end_line": problem.end_line + 1,
+        "line": line,
+        "first_line": line + problem.first_line - problem.line,
+        "end_line": line + problem.end_line - problem.line,
         "severity": problem.severity.name.lower(),
         "text": problem.text,
-        "step": None if step is None else snapshot.steps.titles[step],
-        "file": path,
+        "step": document.steps.titles[step or 0] if is_in_step else None,
+        **whereabouts(path, document, problem.line),
     }
+
+
+def whereabouts(path: str, document: Document, line: int) -> Record:
+    """The fields that say which file and which job a line is from."""
+    name = document.origin(line).name
+    return {"file": path} if name is None else {"file": path, "job": name}

@@ -1,7 +1,8 @@
 """Blocks, line lookup and the scanning pass. Lines are numbered from 0 here and in every layer above."""
 
 from viewer.index.block import Block, Candidate
-from viewer.index.lines import Lines
+from viewer.index.joined import join_lines
+from viewer.index.lines import Lines, new_generation
 from viewer.index.scanner import Scanner
 from viewer.index.spans import Limits, Span
 from viewer.index.spill_list import SpillList
@@ -20,4 +21,6 @@ __all__ = [
     "Trigger",
     "Triggers",
     "compile_triggers",
+    "join_lines",
+    "new_generation",
 ]

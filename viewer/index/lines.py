@@ -3,33 +3,27 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import count
 
 from viewer.index.newlines import Positions, line_bounds
-from viewer.index.spans import Fragment, Span, SpanTable
+from viewer.index.spans import Fragment, Span, Spans
 from viewer.source import Readable
 from viewer.text.visible import decode, visible_lines, visible_text
 
-_CACHED_BLOCKS = 6
+_CACHED_BLOCKS = 16  # of all logs together, since a run may have thousands
+_generations = count()
+
+
+def new_generation() -> int:
+    return next(_generations)
 
 
 class BlockCache:
-    """The blocks and fragments last looked at. Bytes that were read once never change between restarts."""
+    """One log's share of the cache of blocks. Bytes that were read once never change between restarts."""
 
     def __init__(self, source: Readable, check: Callable[[], None] = lambda: None) -> None:
         """`check` raises where what was just read may not be what was indexed."""
-
-        @lru_cache(_CACHED_BLOCKS)
-        def block(offset: int, size: int) -> tuple[bytes, Positions]:
-            raw = self.read(offset, size)
-            return raw, line_bounds(raw)
-
-        @lru_cache(_CACHED_BLOCKS)
-        def fragment_text(offset: int, size: int) -> str:
-            return visible_text(self.read(offset, size))
-
         self._source, self._check = source, check
-        self.block = block
-        self.fragment_text = fragment_text
 
     def read(self, offset: int, size: int) -> bytes:
         raw = self._source.read(offset, size)
@@ -37,10 +31,21 @@ class BlockCache:
         return raw
 
 
+@lru_cache(_CACHED_BLOCKS)
+def _block(cache: BlockCache, offset: int, size: int) -> tuple[bytes, Positions]:
+    raw = cache.read(offset, size)
+    return raw, line_bounds(raw)
+
+
+@lru_cache(_CACHED_BLOCKS)
+def _fragment_text(cache: BlockCache, offset: int, size: int) -> str:
+    return visible_text(cache.read(offset, size))
+
+
 class Lines:
     """Immutable, cheap to make, and safe on any thread. Reading raises `SourceError` where the bytes are gone."""
 
-    def __init__(self, cache: BlockCache, table: SpanTable, tail: tuple[Span, ...], generation: int) -> None:
+    def __init__(self, cache: BlockCache, table: Spans, tail: tuple[Span, ...], generation: int) -> None:
         self._cache = cache
         self._table = table
         self._tail = tail
@@ -69,6 +74,10 @@ class Lines:
             return self._table.number_of_line(line, self.settled_blocks)
         return self.settled_blocks + sum(span.stop_line <= line for span in self._tail)
 
+    def read(self, offset: int, size: int) -> bytes:
+        """Bytes as stored, from within one block."""
+        return self._cache.read(offset, size)
+
     def visible_block(self, span: Span) -> bytes:
         """The visible text of a block as UTF-8, with an LF after every line. Of a giant line, its start."""
         if span.fragments is not None:
@@ -84,7 +93,7 @@ class Lines:
         span = self.span(self.block_of(line))
         if span.fragments is not None:
             return b"".join(self._cache.read(piece.offset, piece.size) for piece in span.fragments[:1])
-        raw, bounds = self._cache.block(span.offset, span.size)
+        raw, bounds = _block(self._cache, span.offset, span.size)
         row = line - span.first_line
         return raw[bounds[row] : bounds[row + 1] - 1]
 
@@ -110,7 +119,7 @@ class Lines:
             piece = fragments[number]
             if stop is not None and piece.column >= stop:
                 return
-            text = self._cache.fragment_text(piece.offset, piece.size)
+            text = _fragment_text(self._cache, piece.offset, piece.size)
             yield text[max(0, start - piece.column) : None if stop is None else stop - piece.column]
 
     def texts(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
@@ -122,7 +131,7 @@ class Lines:
             if span.fragments is not None:
                 yield self.text(start)
             else:
-                raw, bounds = self._cache.block(span.offset, span.size)
+                raw, bounds = _block(self._cache, span.offset, span.size)
                 row = start - span.first_line
                 yield from decode(visible_lines(raw[bounds[row] : bounds[row + count]])).split("\n")[:count]
             start += count
@@ -131,7 +140,7 @@ class Lines:
         span = self.span(self.block_of(line))
         if span.fragments is not None:
             return span.offset
-        bounds = self._cache.block(span.offset, span.size)[1]
+        bounds = _block(self._cache, span.offset, span.size)[1]
         return span.offset + int(bounds[line - span.first_line])
 
     def line_at(self, offset: int) -> int:
@@ -144,7 +153,7 @@ class Lines:
         span = self.span(number)
         if span.fragments is not None:
             return span.first_line
-        bounds = self._cache.block(span.offset, span.size)[1]
+        bounds = _block(self._cache, span.offset, span.size)[1]
         row = int(bounds.searchsorted(offset - span.offset, "right")) - 1
         return span.first_line + min(max(row, 0), span.line_count - 1)
 

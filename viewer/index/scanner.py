@@ -4,12 +4,11 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from itertools import count
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from viewer.index.block import SLICE_BYTES, Block
 from viewer.index.giant import GiantLine
-from viewer.index.lines import BlockCache, Lines
+from viewer.index.lines import BlockCache, Lines, new_generation
 from viewer.index.pool import BlockReader, read_blocks
 from viewer.index.spans import Fragment, Limits, Span, SpanTable, block_extents
 from viewer.source import Source
@@ -19,7 +18,6 @@ from viewer.text.visible import decode
 _Findings = TypeVar("_Findings")
 _GIANT_BYTES_AT_ONCE = 16 << 20
 _USUAL_LIMITS = Limits()
-_generations = count()
 
 
 class Collector(Protocol[_Findings]):
@@ -86,7 +84,7 @@ class Scanner(Generic[_Collector]):
 
     def restart(self) -> None:
         self.collector: _Collector | None = None  # until the first `advance`
-        self._generation = next(_generations)
+        self._generation = new_generation()
         self._cache = BlockCache(self._source, self._source.check)
         self._table = SpanTable(self._start)
         self._tail: list[Span] = []

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from viewer.source import Readable
 
@@ -49,6 +49,21 @@ class Span(NamedTuple):
         return self.first_line + self.line_count
 
 
+class Spans(Protocol):
+    """The settled blocks of a document. `count` is how many of them the one who asks knows of."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, number: int) -> Span: ...
+
+    def end_after(self, count: int) -> tuple[int, int]:
+        """The offset and the line that follow the first `count` spans."""
+
+    def number_of_line(self, line: int, count: int) -> int: ...
+
+    def number_of_offset(self, offset: int, count: int) -> int: ...
+
+
 class SpanTable:
     """Settled spans, packed. It only grows, so a reader that remembers its length needs no lock."""
 
@@ -74,7 +89,6 @@ class SpanTable:
         self._flags.append(span.is_clean | span.is_ascii << 1)
 
     def end_after(self, count: int) -> tuple[int, int]:
-        """The offset and the line that follow the first `count` spans."""
         return self._offsets[count], self._first_lines[count]
 
     def number_of_line(self, line: int, count: int) -> int:
