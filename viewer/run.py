@@ -67,9 +67,7 @@ class Run(Document):
         return Diagnosis(run.verdict, failed_step, causes).stopped(run.ending, stuck)
 
     def report(self, name: str) -> str:
-        documents = {job.name: job.document for job in self.jobs}.items()
-        jobs = [DiagnosedJob(called, each.lines, each.steps, diagnosis_so_far(each)) for called, each in documents]
-        return run_report(name, jobs, self.report_sections())
+        return run_report(name, list(map(_diagnosed, self.jobs)), self.report_sections())
 
     def job_at(self, line: int) -> Job:
         return self.jobs[max(0, bisect_right(self.jobs, line, key=lambda job: job.first_line) - 1)]
@@ -93,3 +91,8 @@ class Run(Document):
 
 def diagnosis_so_far(job: Document) -> Diagnosis:
     return job.diagnose() if job.progress is None else _NOT_YET_READ
+
+
+def _diagnosed(job: Job) -> DiagnosedJob:
+    log = job.document
+    return DiagnosedJob(job.name, log.lines, log.steps, diagnosis_so_far(log), job.lines_before)
