@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from viewer.diagnosis import Diagnosis
 from viewer.diagnosis.report import code_span
@@ -11,6 +11,9 @@ from viewer.index import Lines
 from viewer.problems import Problems
 from viewer.source import Notice, SourceInfo
 from viewer.steps import StepTree
+
+if TYPE_CHECKING:  # opening a log does without it
+    from viewer.records import Records
 
 
 class LineOrigin(NamedTuple):
@@ -56,6 +59,11 @@ class Document(ABC):
     @abstractmethod
     def tests(self) -> ReportedTests:
         """The failed and flaky tests, and the totals. They are read on first use, which may take a moment."""
+
+    @property
+    @abstractmethod
+    def records(self) -> "Records":
+        """The time, level, message and fields of its lines, which are worked out as they are asked for."""
 
     @abstractmethod
     def diagnose(self) -> Diagnosis:

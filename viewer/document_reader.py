@@ -74,6 +74,10 @@ class DocumentReader(ABC, Generic[_Document_co]):
         """Read the same input again in another way, with the dialect and rule files as they are now."""
 
     @abstractmethod
+    def set_clock(self, zone: str | None, shift: int = 0) -> None:
+        """Take times that name no zone to be in `zone`, and correct all by `shift` microseconds."""
+
+    @abstractmethod
     def watch(self, wake: Callable[[], None]) -> None:
         """Call `wake`, on any thread, when `advance` may find something. Events get lost, so use a timer too."""
 
@@ -85,3 +89,11 @@ class DocumentReader(ABC, Generic[_Document_co]):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def check_zone(zone: str | None) -> None:
+    """Raises `ZoneError` for a name that is no zone's."""
+    if zone:
+        from viewer.formats.time_format import find_zone  # opening a log does without it
+
+        find_zone(zone)

@@ -6,18 +6,21 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from viewer.diagnosis import Diagnosis, diagnose, has_job_ended
 from viewer.diagnosis.report import markdown_report
 from viewer.diagnosis.tests import ReportedTests, find_tests
 from viewer.document import Document
-from viewer.document_reader import DocumentReader
+from viewer.document_reader import DocumentReader, check_zone
 from viewer.findings import ProfileCollector
 from viewer.formats.dialects import PLAIN
 from viewer.formats.profile import Formats, Profile
 from viewer.index import Lines, Scanner
 from viewer.source import Notice, Source, SourceOptions, open_source
+
+if TYPE_CHECKING:
+    from viewer.records import LogRecords, RecordKeeper
 
 # A file counts as still being written for this long after it was last seen to grow.
 GROWING_SECONDS = 60.0
@@ -31,7 +34,8 @@ class Snapshot(Document):
 
     profile: Profile
     scan_notices: tuple[Notice, ...]
-    test_candidates: Sequence[int] = ()
+    test_candidates: Sequence[int]
+    find_records: Callable[["Snapshot"], "LogRecords"]
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -41,6 +45,10 @@ class Snapshot(Document):
     @cached_property
     def tests(self) -> ReportedTests:
         return find_tests(self.lines, self.test_candidates)
+
+    @cached_property
+    def records(self) -> "LogRecords":
+        return self.find_records(self)
 
     def diagnose(self) -> Diagnosis:
         return self._diagnosis
@@ -61,18 +69,20 @@ class Log(DocumentReader[Snapshot]):
         source: Source,
         format: str | None = None,
         *,
+        zone: str | None = None,
         lines_only: bool = False,
         use_pool: bool = False,
         formats: Formats | None = None,
     ) -> None:
-        """Take over `source`. `format` names a dialect, in place of detecting one. `lines_only` saves the time of
-        looking for steps and problems. `use_pool` lets other processes help with a large log. The logs of a run
-        share their `formats`, and so their compiled patterns."""
+        """Take over `source`. `format` names a dialect, in place of detecting one, and `zone` is that of times which
+        name none. `lines_only` saves the time of looking for steps and problems. `use_pool` lets other processes help
+        with a large log. The logs of a run share their `formats`, and so their compiled patterns."""
         self.source = source
         self._lines_only = lines_only
         self._use_pool = use_pool
         try:
             self._start(format, formats or Formats())
+            self.set_clock(zone)
         except BaseException:
             source.close()
             raise
@@ -91,9 +101,13 @@ class Log(DocumentReader[Snapshot]):
         as_stored: bool = False,
         allow_binary: bool = False,
         member: str | None = None,
+        rotated: bool = False,
+        zone: str | None = None,
     ) -> Self:
         """Open a file, or standard input for `-`. Raises `SteplogError`, as reading later may."""
-        return cls(open_source(path, SourceOptions(encoding, as_stored, allow_binary, member)), format)
+        return cls(
+            open_source(path, SourceOptions(encoding, as_stored, allow_binary, member, rotated)), format, zone=zone
+        )
 
     def set_format(self, format: str | None) -> None:
         """Read the log again as another dialect, with the dialect and rule files as they are now."""
@@ -102,6 +116,22 @@ class Log(DocumentReader[Snapshot]):
     def read_as(self, options: SourceOptions, format: str | None) -> None:
         self.source.reconfigure(options)
         self.set_format(format)
+
+    def set_clock(self, zone: str | None, shift: int = 0) -> None:
+        check_zone(zone)
+        self._clock = zone, shift
+
+    @cached_property
+    def _record_keeper(self) -> "RecordKeeper":
+        from viewer.records import RecordKeeper  # opening a log does without it
+
+        return RecordKeeper(self.source, use_pool=self._use_pool)
+
+    def _find_records(self, snapshot: Snapshot) -> "LogRecords":
+        self._record_keeper.set_clock(*self._clock)
+        if self._lines_only:
+            return self._record_keeper.records(snapshot.lines)
+        return self._record_keeper.records(snapshot.lines, snapshot.problems, snapshot.profile)
 
     def _start(self, format: str | None, formats: Formats) -> None:
         self._nothing_found = ProfileCollector(formats.profile([], PLAIN if self._lines_only else format))
@@ -140,13 +170,24 @@ class Log(DocumentReader[Snapshot]):
         if is_growing and progress is None and steps and has_job_ended(lines, steps, problems):
             steps = found.steps.tree(lines)
         notices = *self._input_notices, *map(Notice, (*sorted(found.faults), *steps.limits_met, *problems.limits_met))
-        info, candidates = self.source.info, found.tests.candidates()
-        return Snapshot(lines, steps, problems, info, size, progress, is_growing, found.profile, notices, candidates)
+        return Snapshot(
+            lines=lines,
+            steps=steps,
+            problems=problems,
+            info=self.source.info,
+            size=size,
+            progress=progress,
+            is_growing=is_growing,
+            profile=found.profile,
+            scan_notices=notices,
+            test_candidates=found.tests.candidates(),
+            find_records=self._find_records,
+        )
 
     @property
     def revision(self) -> object:
         lines, source = self._scanner.lines, self.source
-        news = len(self._input_notices), self._converted, self._is_being_written
+        news = len(self._input_notices), self._converted, self._is_being_written, self._clock
         return lines.generation, lines.end, source.size, source.info, news
 
     def tail(self) -> Lines | None:

@@ -10,7 +10,7 @@ from functools import partial
 
 from viewer.diagnosis import Verdict
 from viewer.document import Document, Job
-from viewer.document_reader import DocumentReader
+from viewer.document_reader import DocumentReader, check_zone
 from viewer.formats.dialects import Status, check_format
 from viewer.formats.profile import Formats
 from viewer.index import Lines, join_lines, new_generation
@@ -40,6 +40,7 @@ def open_log(
     format: str | None = None,
     *,
     jobs: Sequence[str] = (),
+    zone: str | None = None,
     lines_only: bool = False,
     use_pool: bool = False,
     is_cancelled: Callable[[], bool] = lambda: False,
@@ -52,7 +53,7 @@ def open_log(
     if jobs and not isinstance(found, MemberSet):
         found.close()
         raise SourceError(f"{os.fspath(path)}: this is one log and not a run, so it has no jobs to choose from")
-    return reader_of(found, format, jobs=jobs, lines_only=lines_only, use_pool=use_pool)
+    return reader_of(found, format, jobs=jobs, zone=zone, lines_only=lines_only, use_pool=use_pool)
 
 
 def reader_of(
@@ -60,13 +61,14 @@ def reader_of(
     format: str | None = None,
     *,
     jobs: Sequence[str] = (),
+    zone: str | None = None,
     lines_only: bool = False,
     use_pool: bool = False,
 ) -> "Log | LogSet":
     """Take over an input that is already open."""
     if isinstance(found, MemberSet):
-        return LogSet(found, format, jobs=jobs, lines_only=lines_only, use_pool=use_pool)
-    return Log(found, format, lines_only=lines_only, use_pool=use_pool)
+        return LogSet(found, format, jobs=jobs, zone=zone, lines_only=lines_only, use_pool=use_pool)
+    return Log(found, format, zone=zone, lines_only=lines_only, use_pool=use_pool)
 
 
 @dataclass
@@ -92,6 +94,7 @@ class LogSet(DocumentReader[Run]):
         format: str | None = None,
         *,
         jobs: Sequence[str] = (),
+        zone: str | None = None,
         lines_only: bool = False,
         use_pool: bool = False,
     ) -> None:
@@ -108,6 +111,7 @@ class LogSet(DocumentReader[Run]):
         self._format, self._formats = format, Formats()
         try:
             check_format(format)
+            self.set_clock(zone)
         except BaseException:
             members.close()
             raise
@@ -116,12 +120,19 @@ class LogSet(DocumentReader[Run]):
         self._format, self._formats = format, Formats()
         self.members.reconfigure(options)
 
+    def set_clock(self, zone: str | None, shift: int = 0) -> None:
+        check_zone(zone)
+        self._clock = zone, shift
+        for job in self._jobs.values():
+            job.log.set_clock(zone, shift)
+
     def scan(self, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
         self._find_members()
         for member in self._wanted:
             if member not in self._jobs:
                 self._jobs[member] = _OpenJob(self._open_log(member.open(), self._format, formats=self._formats))
+                self._jobs[member].log.set_clock(*self._clock)
             if self._jobs[member].is_due and self._scan_job(self._jobs[member], deadline):
                 return True
         return self._found is not None

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from viewer.diagnosis import Diagnosis, RunDiagnosis, Verdict, diagnose_run
 from viewer.diagnosis.report import DiagnosedJob, run_report
@@ -12,6 +12,9 @@ from viewer.diagnosis.tests import ReportedTests, join_tests
 from viewer.document import Document, Job, LineOrigin
 from viewer.problems.joined import shifted_problem
 from viewer.source import Notice
+
+if TYPE_CHECKING:
+    from viewer.records import Records
 
 _NOT_YET_READ = Diagnosis(Verdict.UNKNOWN, None, ())
 
@@ -44,6 +47,12 @@ class Run(Document):
     @cached_property
     def tests(self) -> ReportedTests:
         return join_tests((job.first_line, job.document.tests) for job in self.jobs)
+
+    @cached_property
+    def records(self) -> "Records":
+        from viewer.records import JoinedRecords
+
+        return JoinedRecords(self.lines, [job.document.records for job in self.jobs])
 
     @cached_property
     def diagnosis(self) -> RunDiagnosis:
