@@ -1,5 +1,6 @@
 """Following, against a real writer process and the real logrotate."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.source.reader import numbered_lines
+from tests.source.reader import append, numbered_lines
 
 LOGROTATE = shutil.which("logrotate") or shutil.which("logrotate", path="/usr/sbin")
 ROTATIONS = 3
@@ -28,12 +29,13 @@ def writer(log):
 
 
 def rotate(log, reader, directives):
-    """Rotate while `reader` keeps reading."""
+    """Rotate while `reader`, if there is one, keeps reading."""
     configuration = log.with_name("logrotate.conf")
     configuration.write_text(f'"{log}" {{\nrotate 1\n{directives}\n}}\n')
     configuration.chmod(0o600)
     with subprocess.Popen([LOGROTATE, "--force", "--state", log.with_name("state"), configuration]) as process:
-        reader.wait_until(lambda: process.poll() is not None)
+        if reader:
+            reader.wait_until(lambda: process.poll() is not None)
     assert process.returncode == 0
 
 
@@ -65,12 +67,31 @@ def test_a_writer_that_is_never_told_to_reopen_is_still_followed(log, writer, fo
     assert reader.catch_up() == numbered_lines(written)
 
 
-def test_copy_and_truncate_shows_the_new_content_with_a_notice(log, writer, follow):
+@pytest.mark.parametrize("directives", ["copytruncate", "copytruncate\ncompress", "copytruncate\nextension .log"])
+def test_copy_and_truncate_loses_nothing_that_logrotate_kept(log, follow, directives):
+    reader = follow(log)
+    for rotation in range(ROTATIONS):
+        append(log, numbered_lines(5, 10 * rotation))
+        reader.catch_up()
+        append(log, numbered_lines(5, 10 * rotation + 5))
+        rotate(log, None, directives)
+    assert (reader.catch_up(), reader.restarts) == (numbered_lines(10 * ROTATIONS), 0)
+
+
+def test_copy_and_truncate_under_a_busy_writer_repeats_nothing(log, writer, follow):
     reader = follow(log)
     for _ in range(ROTATIONS):
         wait_for_lines(reader)
         rotate(log, reader, "copytruncate")
-    writer.communicate()
-    assert reader.catch_up() == log.read_bytes()
-    assert reader.restarts >= ROTATIONS
-    assert all("earlier lines are gone" in notice.text for notice in reader.notices)
+    written = int(writer.communicate()[0])
+    numbers = [int(number) for number in re.findall(rb"line (\d+)", reader.catch_up())]
+    assert numbers == sorted(set(numbers))
+    assert (numbers[0], numbers[-1], reader.restarts) == (0, written - 1, 0)
+
+
+@pytest.mark.parametrize("directives", ["", "compress\ndelaycompress", "compress\nextension .log", "start 0"])
+def test_the_older_parts_are_read_in_order(log, follow, directives):
+    for rotation in range(11):
+        append(log, numbered_lines(1, rotation))
+        rotate(log, None, f"rotate 20\ncreate\n{directives}")
+    assert follow(log, rotated=True).text == numbered_lines(11)

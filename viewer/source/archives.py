@@ -15,7 +15,7 @@ MOST_FILES = 50_000  # in an archive or a folder, logs or not
 _LARGEST_DIRECTORY = 16 << 20  # bytes
 _COPY_SIZE = 256 << 10
 _NAMES_IN_MESSAGE = 3
-_CLUTTER = r"/$|^__MACOSX/|(?:^|/)(?:\.DS_Store|Thumbs\.db|\._[^/]*)$"
+_CLUTTER = r"/$|(?:^|/)(?:__MACOSX/|\.git/|(?:\.DS_Store|Thumbs\.db|[Dd]esktop\.ini|\._[^/]*)$)|\WZone\.Identifier$"
 _NOT_TEXT = r"(?i)\.(?:png|jpe?g|gif|webp|ico|mp4|webm|pdf|woff2?|ttf|class|jar|whl|pyc|so|dll|exe|rpm|deb)$"
 
 
@@ -55,8 +55,8 @@ class Archive(NamedTuple):
 
     @property
     def files(self) -> list[Entry]:
-        """Its entries in reading order, less folders and what file managers leave behind."""
-        files = [entry for entry in self.entries if not re.search(_CLUTTER, entry.path)]
+        """Its entries in reading order, less the clutter."""
+        files = [entry for entry in self.entries if not is_clutter(entry.path)]
         return sorted(files, key=lambda entry: reading_order(entry.path))
 
     @property
@@ -106,6 +106,11 @@ class SeveralLogsError(SourceError):
 def reading_order(path: str) -> tuple[int, str]:
     """A key that puts files before folders, and 2 before 10."""
     return path.count("/"), re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.casefold())
+
+
+def is_clutter(path: str) -> bool:
+    """Whether this is a folder, or something that file managers and other tools leave behind."""
+    return bool(re.search(_CLUTTER, path))
 
 
 def may_be_text(path: str) -> bool:

@@ -5,12 +5,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from viewer.source.base import FilePlace, Notice, SourceChangedError, SourceError, SourceInfo, SourceOptions, Update
 from viewer.source.encoding import canonical_encoding
 from viewer.source.joined import JoinedText
-from viewer.source.rotation import NameTracker, find_copy
+from viewer.source.rotation import NameTracker
 from viewer.source.spool import SpoolFile
 from viewer.source.stored import Stored, StoredFile
 from viewer.source.stored_text import StoredText
@@ -48,13 +48,22 @@ class _LineEnd:
         return b"\n"
 
 
-@dataclass
-class _Part:
+class LogFile(NamedTuple):
     """One of the files that make up a log."""
 
+    stored: Stored
+    seam: str | None = None  # the notice at its start
+    name: str | None = None  # for messages, where it is not the log's own
+
+
+@dataclass
+class _Part:
+    """A `LogFile` that is being read."""
+
     file: Stored
+    seam: str | None
+    name: str | None
     text: StoredText
-    seam: str | None  # the notice at its start
     taken: int = 0  # how much of its text is in the log
 
 
@@ -64,7 +73,7 @@ class FollowedSource:
     def __init__(
         self,
         name: str,
-        files: Sequence[tuple[Stored, str | None]],  # each with the notice at its start
+        files: Sequence[LogFile],
         options: SourceOptions,
         alarm: Alarm | None = None,
         tracker: NameTracker | None = None,
@@ -83,7 +92,7 @@ class FollowedSource:
         self._poll_lock = threading.RLock()  # lets `close` wait for the poll in progress
         self._is_closed = False
 
-        self._parts = [self._new_part(file, seam, is_first=not index) for index, (file, seam) in enumerate(files)]
+        self._parts = [self._new_part(file, is_first=not index) for index, file in enumerate(files)]
         self._current = 0  # the last part reached
         self._joined = JoinedText(name)
         # Gathered for the next update. They outlive a poll that fails, so that neither is ever lost.
@@ -172,17 +181,17 @@ class FollowedSource:
                 part.file.close()
             self.closing.close()
 
-    def _new_part(self, file: Stored, seam: str | None, is_first: bool = False) -> _Part:
+    def _new_part(self, file: LogFile, is_first: bool = False) -> _Part:
         # A log that was text so far is not given up for what its next file begins with.
         options = self._options if is_first else self._options._replace(allow_binary=True)
-        return _Part(file, StoredText(self.name, file, options, self._spool_file), seam)
+        return _Part(*file, StoredText(file.name or self.name, file.stored, options, self._spool_file))
 
     def _look_at_name(self) -> None:
         found = self._tracker.look() if self._tracker else None
         if isinstance(found, Notice):
             self._notices.append(found)
         elif found:
-            self._parts.append(self._new_part(found, _ROTATED))
+            self._parts.append(self._new_part(LogFile(found, _ROTATED)))
             if self._watcher:
                 self._watcher.refresh()
 
@@ -214,18 +223,16 @@ class FollowedSource:
             part.taken = 0
             self._join_afresh()
         self._take(part)
-        self._notices += progress.notices
+        self._notices += (n._replace(text=f"{part.name}: {n.text}") if part.name else n for n in progress.notices)
         return progress
 
     def _poll_current_file(self) -> Update:
-        """If it was copied and truncated, the copy takes its place, with the lines that were not yet read."""
         file = self._parts[self._current].file
         if not (self._tracker and isinstance(file, StoredFile)):
             return file.poll()
-        seen, change = file.seen, file.poll()
-        if change.restarted and (copy := find_copy(self._tracker.path, file.status, seen)):
-            self._parts.insert(self._current + 1, self._new_part(file.move_to(copy, seen), _COPIED))
-            return file.poll()
+        change, emptied = self._tracker.poll(file)
+        if emptied:
+            self._parts.insert(self._current + 1, self._new_part(LogFile(emptied, _COPIED)))
         return change
 
     def _look_at_earlier_parts(self) -> None:
@@ -281,6 +288,6 @@ class FollowedSource:
         self._drop_parts(first_part)
         for index, part in enumerate(self._parts):
             part.text.close()
-            self._parts[index] = self._new_part(part.file, part.seam, is_first=not index)
+            self._parts[index] = self._new_part(LogFile(part.file, part.seam, part.name), is_first=not index)
         self._current = 0
         self._join_afresh()

@@ -6,14 +6,14 @@ import stat
 from pathlib import Path
 from typing import BinaryIO
 
-from viewer.source.base import SourceError, SourceOptions
-from viewer.source.following import Alarm, FollowedSource, checked_options
+from viewer.source.base import Notice, SourceError, SourceOptions
+from viewer.source.following import Alarm, FollowedSource, LogFile, checked_options
 from viewer.source.pipe import Pipe
 from viewer.source.rotated_sets import older_parts
 from viewer.source.rotation import NameTracker
 from viewer.source.spool import private_file, write_all
-from viewer.source.stored import NamedFile, Stored, StoredFile
-from viewer.source.stored_text import list_archive
+from viewer.source.stored import NamedFile, StoredFile
+from viewer.source.stored_text import glance_at, list_archive
 from viewer.source.unpacking import ARCHIVES, SIGNATURE_SIZE, detect_packing
 from viewer.support.shared_files import STANDARD_INPUT, open_shared
 
@@ -49,7 +49,7 @@ def source_from_bytes(data: bytes, options: SourceOptions = _DETECT) -> Followed
     except OSError as error:
         file.close()
         raise SourceError(f"cannot write a spool file: {error.strerror}") from error
-    return FollowedSource(name, [(StoredFile(name, file), None)], options)
+    return FollowedSource(name, [LogFile(StoredFile(name, file))], options)
 
 
 def list_members(path: str | os.PathLike[str]) -> list[str]:
@@ -69,33 +69,35 @@ def list_members(path: str | os.PathLike[str]) -> list[str]:
 def _follow(name: str, file: BinaryIO, options: SourceOptions, path: Path | None) -> FollowedSource:
     alarm = Alarm()
     if not _is_random_access(file):
-        return FollowedSource(name, [(Pipe(file, alarm), None)], options, alarm)
+        return FollowedSource(name, [LogFile(Pipe(file, alarm))], options, alarm)
     stored = StoredFile(name, file, path)
     if path is None:
-        return FollowedSource(name, [(stored, None)], options, alarm)
-    older = older_parts(path) if options.rotated else []
-    files = [*_open_parts(older), stored]
-    seams = [None, *(f"{printable(part.name)} starts here" for part in [*older, path][1:])]
-    return FollowedSource(name, list(zip(files, seams, strict=True)), options, alarm, NameTracker(path, stored))
+        return FollowedSource(name, [LogFile(stored)], options, alarm)
+    older, faults = _open_older_parts(path, options) if options.rotated else ([], [])
+    files = [*older, LogFile(stored, f"{printable(path.name)} starts here" if older else None)]
+    source = FollowedSource(name, files, options, alarm, NameTracker(path, stored))
+    source.tell(faults)
+    return source
 
 
-def _open_parts(paths: list[Path]) -> list[Stored]:
-    """The latest are kept open, since the next rotation may rename them. Long series are dated, so stay put."""
-    with contextlib.ExitStack() as on_failure:
-        files: list[Stored] = []
-        for index, path in enumerate(paths):
-            name = printable(str(path))
-            try:
-                file = on_failure.enter_context(open_shared(path))
-            except OSError as error:
-                raise SourceError(f"{name}: {error.strerror}") from error
-            if index < len(paths) - _PARTS_KEPT_OPEN:
-                with file:
-                    files.append(NamedFile(name, os.fstat(file.fileno()), path))
-            else:
-                files.append(StoredFile(name, file, path))
-        on_failure.pop_all()
-    return files
+def _open_older_parts(path: Path, options: SourceOptions) -> tuple[list[LogFile], list[Notice]]:
+    """Those that can be read, and a notice for each of the others."""
+    files: list[LogFile] = []
+    faults = []
+    parts = older_parts(path)
+    for index, part in enumerate(parts):
+        name = printable(part.name)
+        try:
+            glance_at(name, NamedFile(name, part.stat(), part), options, None)
+            # The next rotation may rename the latest, so they are kept open. Long series are dated, and stay put.
+            is_kept_open = index >= len(parts) - _PARTS_KEPT_OPEN
+            stored = StoredFile(name, open_shared(part), part) if is_kept_open else NamedFile(name, part.stat(), part)
+            files.append(LogFile(stored, f"{name} starts here" if files else None, name))
+        except OSError as error:
+            faults.append(Notice(f"Left out: {name}: {error.strerror}", is_error=True))
+        except SourceError as error:
+            faults.append(Notice(f"Left out: {error}", is_error=True))
+    return files, faults
 
 
 def _is_random_access(file: BinaryIO) -> bool:

@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 from typing import BinaryIO
 
-from viewer.source.base import Notice, SourceError
+from viewer.source.base import Notice, SourceError, Update
 from viewer.source.rotated_sets import latest_parts
 from viewer.source.spool import private_file, write_all
-from viewer.source.stored import Fingerprint, StoredFile
+from viewer.source.stored import Fingerprint, StoredFile, read_at
 from viewer.source.unpacking import (
     ARCHIVES,
     SIGNATURE_SIZE,
@@ -28,8 +28,8 @@ _COPIES_TRIED = 3
 _LARGEST_PACKED_COPY = 16 << 20  # bytes; a larger copy is packed so slowly that its plain form is found
 
 
-def find_copy(path: Path, original: os.stat_result, seen: Fingerprint) -> BinaryIO | None:
-    """A rotated part of `path` that begins with the bytes that were `seen`, as `copytruncate` leaves one."""
+def find_copy(path: Path, original: os.stat_result, seen: Fingerprint, end: bytes) -> tuple[BinaryIO, bytes] | None:
+    """The part of `path` that `copytruncate` made of the bytes that were `seen`, and what it lacks of their `end`."""
     for part in latest_parts(path, _COPIES_TRIED):
         with contextlib.suppress(OSError, SourceError), contextlib.ExitStack() as files:
             file = files.enter_context(open_shared(part))
@@ -38,10 +38,21 @@ def find_copy(path: Path, original: os.stat_result, seen: Fingerprint) -> Binary
                 packed, file = file, files.enter_context(private_file())
                 with packed:
                     _unpack_into(file, StoredFile(str(part), packed), packing)
-            if not os.path.samestat(os.fstat(file.fileno()), original) and Fingerprint.of(file, seen.size) == seen:
+            is_other = not os.path.samestat(os.fstat(file.fileno()), original)
+            if is_other and (uncopied := _uncopied(file, seen, end)) is not None:
                 files.pop_all()
-                return file
+                return file, uncopied
     return None
+
+
+def _uncopied(copy: BinaryIO, seen: Fingerprint, end: bytes) -> bytes | None:
+    """What was written between the copying and the truncation, and seen. None if `copy` is no copy."""
+    found = Fingerprint.of(copy, seen.size)
+    if found == seen:
+        return b""
+    overlap = read_at(copy, seen.size - len(end), len(end))
+    has_head = found.head == seen.head or len(end) == seen.size
+    return end[len(overlap) :] if has_head and overlap and end.startswith(overlap) else None
 
 
 def _unpack_into(file: BinaryIO, packed: StoredFile, packing: str) -> None:
@@ -56,11 +67,23 @@ def _unpack_into(file: BinaryIO, packed: StoredFile, packing: str) -> None:
 
 
 class NameTracker:
+    """Watches which file a log's name means."""
+
     def __init__(self, path: Path, file: StoredFile) -> None:
         self.path = path.absolute()
         self._status = file.status
         self._absent_since: float | None = None
         self._has_reported_absence = False
+        self._end = b""  # of the file at its last poll
+
+    def poll(self, file: StoredFile) -> tuple[Update, StoredFile | None]:
+        """Poll `file`. If it was copied and truncated, it goes on in the copy, and the emptied file is returned too."""
+        seen, change, emptied = file.seen, file.poll(), None
+        if change.restarted and (found := find_copy(self.path, file.status, seen, self._end)):
+            emptied, change = file.move_to(*found), file.poll()
+        if file.seen is not seen:
+            self._end = file.read_end()
+        return change, emptied
 
     def look(self) -> StoredFile | Notice | None:
         """The file that has taken the name, opened; or, once, a notice that the name leads nowhere."""

@@ -18,6 +18,7 @@ from viewer.support.shared_files import open_shared
 
 # Bytes compared at each end of a file. Its size alone misses a file that was cut and has grown back.
 FINGERPRINT_SIZE = 32 << 10
+KEPT_END_SIZE = 256 << 10  # bytes
 _SETTLED_SECONDS = 3.0  # above the coarsest clock of a file system
 # Guards the position of every file, where the system has no positioned reads.
 SEEK_LOCK = contextlib.nullcontext() if hasattr(os, "pread") else threading.Lock()
@@ -156,12 +157,35 @@ class StoredFile(_RegularFile):
     def __init__(self, name: str, file: BinaryIO, path: Path | None = None) -> None:
         super().__init__(name, os.fstat(file.fileno()), path)
         self._file = file
+        self._uncopied = b""  # the bytes after those of a copy
 
-    def move_to(self, copy: BinaryIO, seen: Fingerprint) -> "StoredFile":
-        """Go on in `copy`, which begins with the bytes that were `seen`. Returns the file that was here, as new."""
+    def read(self, offset: int, size: int) -> bytes:
+        data = super().read(offset, size)
+        start = max(0, offset - self.seen.size)
+        return data + self._uncopied[start : start + size - len(data)]
+
+    def poll(self) -> Update:
+        update = super().poll()
+        self._uncopied = b"" if update.restarted else self._uncopied
+        self.size = self.seen.size + len(self._uncopied)
+        return update
+
+    def read_end(self) -> bytes:
+        """The last of the bytes that were seen, if the file is still being written and they are still there."""
+        size = 0 if self._is_settled else min(self.seen.size, KEPT_END_SIZE)
+        try:
+            end = self.read(self.seen.size - size, size)
+            self.check()
+        except SourceChangedError:
+            return b""
+        return end
+
+    def move_to(self, copy: BinaryIO, uncopied: bytes) -> "StoredFile":
+        """Go on in `copy` and then `uncopied`, which begin with all that was seen. Returns the file that was here."""
         original = StoredFile(self._name, self._file, self._path)
-        self._file, self._path, self.status = copy, None, os.fstat(copy.fileno())
-        self.seen, self.size, self._refuted, self._is_settled = seen, seen.size, None, False
+        seen = Fingerprint.of(copy, os.fstat(copy.fileno()).st_size)
+        self._file, self._path, self._uncopied = copy, None, uncopied
+        self.seen, self._refuted, self._is_settled = seen, None, False
         return original
 
     def close(self) -> None:

@@ -20,7 +20,7 @@ from viewer.source.archives import (
     some_of,
 )
 from viewer.source.base import BinaryFileError, Notice, Source, SourceError, SourceOptions, Update
-from viewer.source.following import FollowedSource, checked_options
+from viewer.source.following import FollowedSource, LogFile, checked_options
 from viewer.source.runs.folders import list_folder
 from viewer.source.runs.layouts import Glance, Job, load_run_layouts
 from viewer.source.runs.members import MOST_JOBS, Member, MemberSet, MembersUpdate, displayable, unused_name
@@ -180,7 +180,7 @@ class FileSet(MemberSet):
     def _open(self, member: Member, files: Sequence[_File]) -> Source:
         if prepared := self._prepared.pop(member, None):
             return prepared
-        parts = [(file.open(self._spool_file), None) for file in files]
+        parts = [LogFile(file.open(self._spool_file)) for file in files]
         source = self._sources[member] = _MemberSource(member.path, parts, self._options, spool_file=self._spool_file)
         source.before_first_poll = lambda: self._unpack_after(member)
         return source
@@ -273,7 +273,7 @@ class ArchiveSet(FileSet):
     def as_one_log(self) -> FollowedSource:
         """Its only member, under the archive's name. Closing that closes the set."""
         (paths,) = self._by_paths
-        parts = [(self._files[path].open(self._spool_file), None) for path in paths]
+        parts = [LogFile(self._files[path].open(self._spool_file)) for path in paths]
         source = FollowedSource(self.name, parts, self._options)
         source.tell(self.notices)
         source.closing.callback(self.close)

@@ -5,7 +5,7 @@ import stat
 from collections import deque
 from pathlib import Path
 
-from viewer.source.archives import LimitError, check_file_count
+from viewer.source.archives import LimitError, check_file_count, is_clutter
 
 MOST_DEPTH = 16
 
@@ -28,7 +28,7 @@ def list_folder(root: Path) -> dict[str, os.stat_result | OSError]:
             for entry in entries:
                 count += 1
                 check_file_count(count)
-                if not entry.name.startswith("."):
+                if not entry.name.startswith(".") and not is_clutter(folder + entry.name):
                     (links if entry.is_symlink() else waiting).append(folder + entry.name)
 
     enter("")

@@ -56,7 +56,7 @@ class RunLayouts(NamedTuple):
         return self._unskipped(paths, {})
 
     def glance(self, head: str) -> Glance:
-        head = head.removeprefix("\ufeff")
+        head = head.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         name = next((match["name"].strip() for pattern in self.names if (match := pattern.search(head))), None)
         patterns = [rule.head for rule in self.skips] + [p for rule in self.joins for p in (rule.head, rule.job_start)]
         matches = frozenset(pattern for pattern in patterns if pattern and pattern.search(head))
