@@ -5,7 +5,7 @@ from functools import partial
 
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import Result, ratio
-from tests.benchmarks.timing import best_seconds, program, steplog
+from tests.benchmarks.timing import STEPLOG, best_seconds, peak_megabytes, program, steplog
 from viewer.index import Lines
 from viewer.log import Log
 from viewer.query import Filter, Pattern, Search
@@ -68,8 +68,26 @@ def scaling(logs: Logs, rounds: int) -> Iterator[Result]:
     yield ratio("--summary, ten times ci", large, small, "once", 12)
 
 
+def cores(logs: Logs, rounds: int) -> Iterator[Result]:
+    """A log that is all Python's work, with the pool and without."""
+    arguments = "--summary", logs.compiler_errors(400_000)
+    two, one = best_seconds(rounds, *(program("taskset", "-c", each, *STEPLOG, *arguments) for each in ("0,1", "0")))
+    yield ratio("--summary, 400,000 errors, two cores", two, one, "one core", 1)
+
+
+def runs(logs: Logs, rounds: int) -> Iterator[Result]:
+    """Read a run's archive."""
+    jobs, one_log = best_seconds(rounds, *(steplog("--summary", path) for path in logs.run_archive(100, 5_000_000)))
+    yield ratio("--summary, zip of 100 jobs of 5 MB", jobs, one_log, "one gzip file", 1.5)
+    megabytes = peak_megabytes("--summary", logs.run_archive(1000, 500_000)[0])
+    yield Result("--summary, zip of 1,000 jobs of 500 kB", megabytes, "MB", 300)
+
+
 def _search_as_the_window_does(lines: Lines, pattern: str) -> int:
     job = Search(Filter((Pattern(pattern, is_regex=True),)))
     while job.advance(lines, None, SLICE_SECONDS):
         pass
     return job.matches.match_count
+
+
+PARTS = (summary, lnav, search, gzip, scaling, cores, runs)

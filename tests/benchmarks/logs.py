@@ -3,6 +3,7 @@
 import gzip
 import random
 import shutil
+import zipfile
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import count, repeat
@@ -30,18 +31,34 @@ class Logs:
 
     def plain(self, kind: str) -> Path:
         """`ci`: long lines and few problems. `colour`: those with colour codes. `server`: short lines with levels."""
-        return self._written(f"{kind}.log", _KINDS[kind](), self._size)
+        return self.written(f"{kind}.log", _KINDS[kind](), self._size)
 
     def tenfold(self, kind: str) -> Path:
-        return self._written(f"{kind}-tenfold.log", _blocks(self.plain(kind), copies=10), self._size * 10)
+        return self.written(f"{kind}-tenfold.log", _blocks(self.plain(kind), copies=10), self._size * 10)
 
     def worst_case(self, kind: str) -> Path:
         unit = WORST_CASES[kind]
         mebibyte = unit * ((1 << 20) // len(unit))
-        return self._written(f"only-{kind}.log", repeat(mebibyte, self._size >> 20), self._size)
+        return self.written(f"only-{kind}.log", repeat(mebibyte, self._size >> 20), self._size)
+
+    def compiler_errors(self, count: int) -> Path:
+        errors = (b"source/part%d.c:%d:7: error: 'spare' undeclared\n" % divmod(n, 900) for n in range(count))
+        return self.written(f"errors-{count}.log", errors, count * 100)
+
+    def run_archive(self, job_count: int, job_bytes: int) -> tuple[Path, Path]:
+        """A zip of failed jobs, and the same text in one gzip file."""
+        archive, joined = (self.folder / f"run-{job_count}-{job_bytes}{suffix}" for suffix in (".zip", ".log.gz"))
+        if not joined.exists():
+            text = _build()
+            text = text[text.index(b"\n", len(text) - job_bytes) + 1 :]
+            with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as jobs:
+                for number in range(job_count):
+                    jobs.writestr(f"{number}_test ({number}).txt", text)
+            joined.write_bytes(gzip.compress(text, 6) * job_count)
+        return archive, joined
 
     def empty(self) -> Path:
-        return self._written("empty.log", iter(()), 0)
+        return self.written("empty.log", iter(()), 0)
 
     def gzipped(self) -> Path:
         path = self.folder / "ci.log.gz"
@@ -54,9 +71,10 @@ class Logs:
     def flattened(self) -> list[Path]:
         """The folder's own `*flattened*.log`, or a build of 3 MB whose line ends have become spaces."""
         found = sorted(self.folder.glob("*flattened*.log"))
-        return found or [self._written("flattened.log", iter([_build()[: 3 << 20].replace(b"\n", b" ")]), 3 << 20)]
+        return found or [self.written("flattened.log", iter([_build()[: 3 << 20].replace(b"\n", b" ")]), 3 << 20)]
 
-    def _written(self, name: str, chunks: Iterator[bytes], size: int) -> Path:
+    def written(self, name: str, chunks: Iterator[bytes], size: int) -> Path:
+        """The file of that name, made of `chunks` up to about `size` bytes if it is not there yet."""
         path = self.folder / name
         if not path.exists():
             if shutil.disk_usage(self.folder).free < size + _SPARE_BYTES:

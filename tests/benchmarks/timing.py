@@ -1,5 +1,6 @@
 """Time several jobs in turn, so that a busy spell on the machine hits them all."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from tests.benchmarks.results import UnavailableError
 
 Job = Callable[[], object]
+STEPLOG = sys.executable, "-m", "viewer"
 
 
 def best_seconds(rounds: int, *jobs: Job) -> list[float]:
@@ -34,7 +36,32 @@ def program(name: str, *arguments: str | Path, keep_output: bool = True) -> Call
 
 
 def steplog(*arguments: str | Path, keep_output: bool = True) -> Callable[[], bytes]:
-    return program(sys.executable, "-m", "viewer", *arguments, keep_output=keep_output)
+    return program(*STEPLOG, *arguments, keep_output=keep_output)
+
+
+def peak_megabytes(*arguments: str | Path) -> float:
+    """The most memory that steplog and its pool hold together (PSS), looked at fifty times a second."""
+    if sys.platform != "linux":
+        raise UnavailableError("only Linux tells a process's share of memory")
+    peak = 0.0
+    with subprocess.Popen([*STEPLOG, *arguments], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, family_megabytes(process.pid))
+            time.sleep(0.02)
+    if process.returncode > 1:
+        raise RuntimeError(f"{process.args} failed")
+    return peak
+
+
+def family_megabytes(pid: int | str) -> float:
+    """The PSS of a process and its descendants."""
+    folder = Path(f"/proc/{pid}")
+    try:
+        own = re.search(r"^Pss: +(\d+)", (folder / "smaps_rollup").read_text(), re.MULTILINE)
+        children = [child for file in folder.glob("task/*/children") for child in file.read_text().split()]
+    except OSError:  # it has just ended
+        return 0
+    return int(own[1] if own else 0) * 1024 / 1e6 + sum(map(family_megabytes, children))
 
 
 def _seconds(job: Job) -> float:
