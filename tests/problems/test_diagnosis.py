@@ -1,28 +1,9 @@
 import pytest
 
-from tests.problems.logs import read
+from tests.problems.logs import END, EXIT, causes, causes_of, github, read, step
 from viewer.diagnosis.report import markdown_report
 from viewer.log import Log
 from viewer.problems import Severity, Verdict
-
-END = "Cleaning up orphan processes"
-EXIT = "##[error]Process completed with exit code 2."
-
-
-def step(title, *output):
-    return [f"##[group]Run {title}", "shell: /bin/bash", "##[endgroup]", *output]
-
-
-def github(*lines):
-    return read("".join(f"2031-05-06T07:08:{second % 60:02}.0000000Z {line}\n" for second, line in enumerate(lines)))
-
-
-def causes(log):
-    return [cause.problem.text for cause in log.diagnose().causes]
-
-
-def causes_of(*output):
-    return causes(github(*step("make", *output, EXIT), END))
 
 
 @pytest.mark.parametrize(

@@ -184,6 +184,18 @@ def test_sbuild():
     ]
 
 
+def test_a_diffs_files_count_the_lines_of_their_hunks_alone():
+    first = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1,2 +1,3 @@\n--- a rule\n+b\n+++ a sum\n c\n"
+    tree = tree_of(f"{first}diff --git a/b b/b\n@@ -1 +0,0 @@\n-gone\n-- \n2.50.0\n")
+    assert [tree.changes(number) for number in range(len(tree))] == [(2, 1), (0, 1)]
+    assert tree_of("::group::a\n@@ -0,0 +1 @@\n+a\n", format="groups").changes(0) is None
+
+
+def test_a_step_is_titled_by_its_command_and_not_by_what_it_sets_first():
+    script = 'PATH="bin:$PATH"\nexport PATH\n./build.sh'
+    assert tree_of(stamped(f"##[group]Run PATH=bin\n{script}\nshell: sh\n##[endgroup]")).titles[-1] == "Run ./build.sh"
+
+
 def test_a_diff_has_a_step_for_each_file_whatever_its_headers():
     hunk = "@@ -1 +1 @@\n-old\n+::group::new\n"
     for log in (

@@ -139,3 +139,24 @@ def test_a_pip_step_is_not_headed_as_started_for_ever():
     texts = ["Building wheel for a (setup.py): started", "worker 3: started"]
     tree = tree_of("\n".join(texts))
     assert [[text[start:end] for start, end in tree.syntax_spans(text)] for text in texts] == [[": started"], []]
+
+
+def test_without_a_clock_a_build_lasts_as_long_as_the_timed_steps_that_fill_it():
+    def build(name, minutes):
+        return (
+            f"INFO: Start({name})  Config(c)\n"
+            + "working\n" * 20
+            + f"INFO: Done({name}) Config(c) {minutes} minutes 0 seconds\n"
+        )
+
+    log = "Running (timeout=60): unbuffer mock --spec a.spec\n" + build("a.spec", 1) + build("a.src.rpm", 9)
+    tree = tree_of(log)
+    assert (tree.seconds, [step.seconds for step in tree]) == (600, [600, 60, 540])
+    assert tree_of(log + "other work\n" * 20).seconds is None
+    assert tree_of(log, is_growing=True).seconds is None
+
+
+def test_pips_candidate_links_are_one_step():
+    links = "  Found link https://example.org/a-1.whl, version: 1\n" * 3
+    log = f"1 location(s) to search for versions of a:\n{links}Checked 3 links for project 'a'\nCollecting a\n"
+    assert outline(tree_of(log)) == ["Find versions of a 1-5 passed"]

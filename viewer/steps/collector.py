@@ -53,6 +53,8 @@ class StepCollector:
             syntax=tuple(dialect.syntax for dialect in self._profile.dialects if dialect.syntax),
             limits_met=(_LIMIT_MET,) if self.is_full else (),
             facts=dict(self._builder.facts),
+            line_count=len(lines),
+            diff=lines if lead and lead.name == "diff" else None,
         )
         return StepTree(ended.table, running, job)
 

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.dialects import Status
+from viewer.index import Lines
 from viewer.steps.table import END_LINE, FINISH, LINE, OUTCOME, SECONDS, START, STOP, Outcome, StepTable
+from viewer.text.diffs import Changes, count_changes
 from viewer.text.patterns import compiled
 from viewer.text.prefixes import body_start
 
@@ -18,6 +20,8 @@ _Numbers = NDArray[np.int64]
 _DAY = 86400
 _ENDLESS = 1 << 60
 _OVERLAP_REACH = 64
+_TIMED_SHARE = 0.9  # of its lines, where the steps inside something are to give its duration
+_LONGEST_COUNTED_FILE = 100_000
 _RUNNING = len(Outcome)
 _STATUSES = (
     Status.UNKNOWN,
@@ -49,10 +53,14 @@ class Job(NamedTuple):
     syntax: tuple[str, ...]
     limits_met: tuple[str, ...]
     facts: Mapping[str, str] = MappingProxyType({})
+    line_count: int = 0
+    diff: Lines | None = None  # its lines, where its steps are the files of a diff
 
 
 class StepTree(Sequence[Step]):
     """Immutable. Parents come first, in the order of their lines, and a step is known by its place in that order."""
+
+    _diff: Lines | None = None
 
     def __init__(self, table: StepTable, running: list[int], job: Job) -> None:
         self.format = job.format
@@ -67,6 +75,8 @@ class StepTree(Sequence[Step]):
         self._outcomes = table.column(OUTCOME).astype(np.int8)
         self._running = running
         self._syntax = job.syntax
+        self._diff = job.diff
+        self._changes: dict[int, Changes] = {}
         starts, finishes, stated = (table.column(each) for each in (START, FINISH, SECONDS))
         origin = np.fmin.reduce(starts, initial=math.nan) if math.isnan(job.start) else job.start
         finish = np.fmax.reduce(finishes, initial=math.nan) if math.isnan(job.finish) else job.finish
@@ -74,6 +84,8 @@ class StepTree(Sequence[Step]):
         self.starts = _elapsed(starts - origin)
         self.durations = np.where(np.isnan(stated), _elapsed(finishes - starts), stated)  # NaN where unknown
         self.seconds = _optional(_elapsed(np.array([finish - origin]))[0])
+        if self.seconds is None and not running and not np.isnan(stated).all():
+            self._add_up_durations(job.line_count)
 
     def __len__(self) -> int:
         return len(self.titles)
@@ -167,6 +179,15 @@ class StepTree(Sequence[Step]):
         durations[longest_child[:-1] > durations / 2] = 0
         return [int(number) for number in np.argsort(-durations, kind="stable")[:count] if durations[number] > 0]
 
+    def changes(self, number: int) -> Changes | None:
+        """What a diff does to the file that the step stands for. None in other logs, and for a very long file."""
+        start, stop = int(self.lines[number]), int(self.end_lines[number]) + 1
+        if self._diff is None or stop - start > _LONGEST_COUNTED_FILE:
+            return None
+        if number not in self._changes:
+            self._changes[number] = count_changes(self._diff.texts(start, stop))
+        return self._changes[number]
+
     def syntax_spans(self, text: str) -> list[tuple[int, int]]:
         """The columns of a line's visible text that are marker syntax, which the window leaves out."""
         start = body_start(text)
@@ -175,6 +196,19 @@ class StepTree(Sequence[Step]):
             if spans := [match.span() for match in compiled(syntax).finditer(line_body) if match[0]]:
                 return [(start + first, start + stop) for first, stop in spans]
         return []
+
+    def _add_up_durations(self, line_count: int) -> None:
+        """With no clock, a step or the job lasts as long as its timed steps, where those are nearly all of it."""
+        sizes = np.append(self.end_lines - self.lines + 1, line_count)  # the job comes last, as the parent -1
+        durations = np.append(self.durations, math.nan)
+        for rows in reversed(self._levels):
+            timed = rows[~np.isnan(durations[rows])]
+            parents = self.parents[timed] % len(sizes)
+            covered, summed = (np.bincount(parents, each[timed], len(sizes)) for each in (sizes, durations))
+            # Steps that overlap cover more than all, and their times do not add up.
+            is_covered = np.isnan(durations) & (covered >= np.maximum(1, _TIMED_SHARE * sizes)) & (covered <= sizes)
+            durations[is_covered] = summed[is_covered]
+        self.durations, self.seconds = durations[:-1], _optional(durations[-1])
 
     @cached_property
     def _failed(self) -> list[int]:

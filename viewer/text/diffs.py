@@ -21,6 +21,9 @@ class Changes(NamedTuple):
     added: int
     removed: int
 
+    def __str__(self) -> str:
+        return f"+{self.added:,} \N{MINUS SIGN}{self.removed:,}"
+
 
 def count_changes(texts: Iterable[str]) -> Changes:
     """Of the lines of a unified diff. A hunk's header says how long it is, so no header or signature counts."""
