@@ -3,6 +3,7 @@
 from collections.abc import Container
 from typing import NamedTuple
 
+from viewer.document import Document
 from viewer.index import Lines
 from viewer.index.lines import BlockCache
 from viewer.index.spans import SpanTable
@@ -25,6 +26,8 @@ class Content(NamedTuple):
     is_numbered: bool = True  # false for a tail shown ahead of the index, whose lines count from its own start
     seams: frozenset[int] = frozenset()  # offsets at which another file starts, as after a rotation
     placeholder: str = ""  # what to say while there are no rows
+    document: Document | None = None  # for its records, its comparison, and where each line came from
+    columns: tuple[str, ...] = ()  # the fields that stand before each record's message
 
     def row_near(self, line: int) -> int:
         """The row that stands for a line: its own, the heading of its fold, or the next that a filter let through."""
