@@ -1,0 +1,100 @@
+"""Join forms into kinds, by finding the places at which plain words vary too."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from hashlib import blake2b
+
+from viewer.records.kinds.masks import CALENDAR, UNITS, VARIABLE
+
+Words = tuple[bytes, ...]  # of a form, less its punctuation, and with one `VARIABLE` for several in a row
+
+_MOST_WORDS = 48
+_VALUES_OF_A_VARIABLE = 4  # fewer words at one place are more likely different messages
+_SENTENCE_WORDS = 4
+_ROUNDS = 3
+_ID_BYTES = 5
+_ASIDE = b" (\x01)"  # which a message often has only now and then, as in `2048 bytes (2 KB)`
+
+_WORD = rb"\x01|[A-Za-z\x80-\xff](?:[\w\x80-\xff]|[.$'-](?=\w))*+(?: ?=)?"
+_VALUE = rb"\x01 (?:%b)\b|\b(?:(?:%b),? ++)++(?=\x01)|\b[a-f]{8,}\b" % (
+    UNITS.replace(b" ", b"|"),
+    CALENDAR.replace(b" ", b"|"),
+)
+# Keys, and words that tell what happened or how it ended, are never taken for values.
+_TELLING = rb"(?i).*=|[a-z]{2,}(?:ed|ing)|ok|pass|fail|failure|success|error|warn|fatal|not?"
+
+_compiled = cache(re.compile)
+
+
+def words_of(form: bytes) -> Words:
+    words = _compiled(_WORD).findall(_compiled(_VALUE).sub(VARIABLE, form).replace(_ASIDE, b""))[:_MOST_WORDS]
+    return tuple(word for word, before in zip(words, [b"", *words], strict=False) if not word == before == VARIABLE)
+
+
+def join_alike(forms: Iterable[Words]) -> dict[Words, Words]:
+    """For each form, the words of its kind. The order of the forms does not matter."""
+    members = {words: [words] for words in forms}
+    for _ in range(_ROUNDS):
+        count = len(members)
+        for place in reversed(range(max(map(len, members), default=0))):
+            for general, alike in _alike_but_for(place, members):
+                joined = [form for words in alike for form in members.pop(words, ())]
+                members.setdefault(general, []).extend(joined)
+        if len(members) == count:
+            break
+    return {form: words for words, joined in members.items() for form in joined}
+
+
+def _alike_but_for(place: int, forms: dict[Words, list[Words]]) -> list[tuple[Words, list[Words]]]:
+    groups = defaultdict(list)
+    for words in forms:
+        if place < len(words) and words[place] != VARIABLE:
+            groups[words[:place], words[place + 1 :]].append(words)
+    found = []
+    for (before, after), alike in groups.items():
+        general = _around_variable(before, after)
+        is_seen_to_vary = general in forms
+        if len(alike) + is_seen_to_vary < 2:
+            continue
+        alike = [words for words in alike if not _compiled(_TELLING).fullmatch(words[place])]
+        fixed = len(general) - general.count(VARIABLE)
+        # Beside another value, a word may as well be its label.
+        stands_alone = len(general) > len(before) + len(after)
+        is_value = is_seen_to_vary and fixed >= (2 if stands_alone else _SENTENCE_WORDS)
+        needed = 1 if is_value else _VALUES_OF_A_VARIABLE
+        # A message's first word is most often its subject.
+        if len(alike) >= needed and fixed >= (1 if any(word != VARIABLE for word in before) else _SENTENCE_WORDS):
+            found.append((general, alike))
+    return found
+
+
+def generalisations(words: Words) -> Iterator[Words]:
+    """The form with each word in turn taken for a value."""
+    for place, word in enumerate(words):
+        if not _compiled(_TELLING).fullmatch(word):
+            yield _around_variable(words[:place], words[place + 1 :])
+
+
+def _around_variable(before: Words, after: Words) -> Words:
+    return (*before[: len(before) - (before[-1:] == (VARIABLE,))], VARIABLE, *after[after[:1] == (VARIABLE,) :])
+
+
+def kind_id(words: Words) -> str:
+    return blake2b(b" ".join(words), digest_size=_ID_BYTES).hexdigest()
+
+
+def is_kind_id(text: str) -> bool:
+    return len(text) == 2 * _ID_BYTES and not text.strip("0123456789abcdef")
+
+
+def template(form: bytes, words: Words) -> str:
+    """One of a kind's forms, with `<*>` for all that is not among the kind's words."""
+    fixed = [word for word in reversed(words) if word != VARIABLE]
+
+    def shown(match: re.Match[bytes]) -> bytes:
+        return fixed.pop() if fixed and match[0] == fixed[-1] else VARIABLE
+
+    text = _compiled(_WORD).sub(shown, _compiled(_VALUE).sub(VARIABLE, form)).decode(errors="replace")
+    return re.compile("\x01(?:(?:[ ,]*\x01){3,}|\x01*)").sub("<*>", " ".join(text.split()))

@@ -1,0 +1,91 @@
+"""Give each line of a block a number for its wording and one for its versions, masking as few lines as can be."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import stringzilla
+from numpy.typing import NDArray
+
+from viewer.records.block import RecordBlock
+from viewer.records.kinds.masks import versions_of, wordings_of
+from viewer.records.texts import Texts
+from viewer.support.datafile import load_shipped
+from viewer.support.folders import resource_folder
+
+Keys = NDArray[np.uint64]  # hashes, which are the same in every process
+
+SILENT = 0  # the key of no words, of a tool's chatter, and of no versions
+
+_LONGEST_TEXT = 2000
+_MEMO_SLOTS = 1 << 19
+_SHAPES = bytes.maketrans(b"123456789", b"000000000")
+
+
+class BlockWordings(NamedTuple):
+    """What a block's lines are compared by. Each array has an entry for each line."""
+
+    wordings: Keys
+    versions: Keys
+
+    @classmethod
+    def of(cls, block: RecordBlock) -> "BlockWordings":
+        messages = block.messages.cut(_LONGEST_TEXT)
+        shapes = Texts(messages.data.translate(_SHAPES), messages.starts, messages.ends)
+        flagged = _memo(_flagged_wordings).keys(shapes)
+        versions = np.zeros_like(flagged)
+        rows = np.flatnonzero(flagged & 1)
+        versions[rows] = _memo(_versions).keys(messages[rows])
+        return cls(flagged >> np.uint64(1), versions)
+
+
+class _Memo:
+    """The keys last worked out for texts, in a table of fixed size where a newer text may push out an older.
+
+    It pays because the two logs of a comparison have most of their lines in common.
+    """
+
+    def __init__(self, work: Callable[[bytes], list[int]]) -> None:
+        self._work = work
+        self._hashes, self._keys = np.zeros((2, _MEMO_SLOTS), np.uint64)
+        self._lock = threading.Lock()
+
+    def keys(self, texts: Texts) -> Keys:
+        data = texts.data
+        each = [data[start:end] for start, end in zip(texts.starts.tolist(), texts.ends.tolist(), strict=True)]
+        hashes = np.fromiter(map(stringzilla.hash, each), np.uint64, len(each))
+        slots = hashes.view(np.int64) & (_MEMO_SLOTS - 1)
+        with self._lock:
+            keys: Keys = self._keys[slots]
+            if len(missed := np.flatnonzero(self._hashes[slots] != hashes)):
+                _, firsts, places = np.unique(hashes[missed], return_index=True, return_inverse=True)
+                lines = b"\n".join([*map(each.__getitem__, missed[firsts].tolist()), b""])
+                keys[missed] = np.array(self._work(lines), np.uint64)[places]
+                self._hashes[slots[missed]], self._keys[slots[missed]] = hashes[missed], keys[missed]
+        return keys
+
+
+_memo = cache(_Memo)
+
+
+def _flagged_wordings(lines: bytes) -> list[int]:
+    """Each line's key, followed by a bit that says whether it names versions."""
+    starts, ends, whole = _chatter()
+    return [
+        SILENT
+        if wording.startswith(starts) or wording.endswith(ends) or wording in whole
+        else (stringzilla.hash(wording) & ~1 if wording else SILENT) | bool(versions)
+        for wording, versions in zip(wordings_of(lines), versions_of(lines), strict=True)
+    ]
+
+
+def _versions(lines: bytes) -> list[int]:
+    return list(map(stringzilla.hash, versions_of(lines)))
+
+
+@cache
+def _chatter() -> list[tuple[bytes, ...]]:
+    [table] = load_shipped([resource_folder() / "chatter.toml"])
+    return [tuple(wordings_of(Texts.of_strings(table.strings(key)).joined())) for key in ("starts", "ends", "whole")]
