@@ -1,0 +1,92 @@
+"""What the lines of a baseline say, without their order, in bounded memory."""
+
+import time
+
+import numpy as np
+
+from viewer.document import Document
+from viewer.index import Span
+from viewer.index.newlines import Positions
+from viewer.problems import Severity
+from viewer.query.block_pass import stated_problems
+from viewer.records.kinds.wordings import SILENT, BlockWordings, Keys
+
+MOST_KEYS = 1_000_000
+_FEWEST_TO_MERGE = 1 << 16
+
+
+class KeyTable:
+    """Up to `MOST_KEYS` keys in order, with how often each occurs and the line on which it first does."""
+
+    def __init__(self) -> None:
+        self.keys = np.array([SILENT], np.uint64)
+        self.counts, self.lines = np.zeros((2, 1), np.int64)
+        self._waiting: list[tuple[Keys, Positions]] = []
+        self._waiting_count = 0
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self) > MOST_KEYS
+
+    def add(self, keys: Keys, lines: Positions) -> None:
+        """They can be found after the next `merge`."""
+        self._waiting.append((keys, lines))
+        self._waiting_count += len(keys)
+        if self._waiting_count > max(len(self) // 4, _FEWEST_TO_MERGE):
+            self.merge()
+
+    def merge(self) -> None:
+        if not self._waiting:
+            return
+        keys, lines = map(np.concatenate, zip(*self._waiting, strict=True))
+        self._waiting, self._waiting_count = [], 0
+        keys, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        places = self.find(keys)
+        self.counts[places[places >= 0]] += counts[places >= 0]
+        added = np.flatnonzero(places < 0)
+        added = np.sort(added[firsts[added].argsort()[: MOST_KEYS + 1 - len(self)]])
+        places = self.keys.searchsorted(keys[added])
+        self.keys = np.insert(self.keys, places, keys[added])
+        self.counts = np.insert(self.counts, places, counts[added])
+        self.lines = np.insert(self.lines, places, lines[firsts[added]])
+
+    def find(self, keys: Keys) -> Positions:
+        """The place of each, or -1."""
+        places = self.keys.searchsorted(keys, "right") - 1
+        return np.where(self.keys[places] == keys, places, -1)
+
+
+class Baseline:
+    """The wordings of the log that others are compared with. It is read a slice of time at a go, on one thread."""
+
+    def __init__(self, document: Document, use_pool: bool = False) -> None:
+        self.document = document
+        self.wordings = KeyTable()
+        self.errors = KeyTable()  # the wordings that state one
+        self.versioned = KeyTable()  # wordings together with the versions in them
+        self._blocks = enumerate(document.records.map(BlockWordings.of, use_pool=use_pool))
+
+    def advance(self, deadline: float) -> bool:
+        """Read until `deadline` on the monotonic clock. Returns whether some may be left."""
+        for number, found in self._blocks:
+            span = self.document.lines.span(number)
+            self.wordings.add(found.wordings, np.arange(len(found.wordings)) + span.first_line)
+            rows = error_rows(self.document, span)
+            self.errors.add(found.wordings[rows], rows + span.first_line)
+            rows = np.flatnonzero(found.versions)
+            self.versioned.add(found.wordings[rows] ^ found.versions[rows], rows + span.first_line)
+            if time.monotonic() >= deadline:
+                return True
+        for table in (self.wordings, self.errors, self.versioned):
+            table.merge()
+        return False
+
+
+def error_rows(document: Document, span: Span) -> Positions:
+    """Those of a block's rows that state an error."""
+    rows, severities = stated_problems(document, span)
+    errors: Positions = rows[severities == Severity.ERROR]
+    return errors
