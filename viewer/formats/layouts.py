@@ -2,7 +2,7 @@
 
 import re
 from enum import IntEnum, StrEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from viewer.formats.fields import PAIR, Fields, as_text, field_at, json_object, pairs_in, typed, without
@@ -68,6 +68,7 @@ class Reading(NamedTuple):
     fields: Fields
     is_structured: bool = False
     has_header: bool = False  # it is of a layout that is no wrapper
+    is_keyed: bool = False  # and that one is JSON or logfmt, so its message holds no further fields
 
 
 class Layout(NamedTuple):
@@ -109,7 +110,7 @@ class Layout(NamedTuple):
             Level.NONE if written is None else _level_of(as_text(written)[:40], self.levels, self.scale, self.is_users)
         )
 
-    def read(self, text: str) -> Reading | None:
+    def read(self, text: str, with_fields: bool = True) -> Reading | None:
         """None where the line is not of this layout."""
         if self.syntax is Syntax.JSON:
             fields = json_object(text)
@@ -118,7 +119,8 @@ class Layout(NamedTuple):
         if not match or self.syntax is Syntax.LOGFMT:
             return match and self._read_keys(pairs_in(text))
         groups = match.groupdict()
-        fields = {name: typed(value) for name in self.group_fields if (value := groups[name]) not in (None, "", "-")}
+        names = self.group_fields if with_fields else ()
+        fields = {name: typed(value) for name in names if (value := groups[name]) not in (None, "", "-")}
         message = text[match.end() :] if groups.get("message") is None else groups["message"]
         return Reading(groups.get("time"), self.level_of(groups.get("level") or None), message, fields)
 
@@ -172,7 +174,6 @@ def _logfmt_pattern(layout: Layout) -> str:
     return _text_pattern("".join(looks) + rf"{PAIR} ++[\w.@/#-]++=", "")
 
 
-@cache
 def shipped_layouts() -> tuple[Layout, ...]:
     """Of two that fit a log equally well, the earlier wins."""
     files = load_shipped(sorted((resource_folder() / "layouts").glob("*.toml")))

@@ -6,9 +6,11 @@ from enum import Enum, auto
 from itertools import islice
 
 from viewer.formats.dialects import PLAIN, Dialect, Dialects, Marker, load_dialects
-from viewer.formats.rules import Layout, Rules, detect_layout, load_rules
+from viewer.formats.record_format import RecordFormat, detect_layouts
+from viewer.formats.rules import Rules, load_rules
 from viewer.text.timestamps import stamp_seconds
 
+_HEAD_COLUMNS = 2000  # of a line, that a dialect is told by
 _STAMP_SAMPLE = 200
 _STAMPED_SHARE = 0.25
 
@@ -36,17 +38,20 @@ class Formats:
 
     def profile(self, head: list[str], format: str | None = None) -> "Profile":
         """`format` names the leading dialect, or `plain` for none. Without it, the log's first plain lines decide."""
-        dialects = self.dialects
+        dialects, whole_head = self.dialects, head
+        head = [text[:_HEAD_COLUMNS] for text in head]
         lead = None if format == PLAIN else dialects.named(format) if format else dialects.detect_host(head)
         active = () if format == PLAIN else tuple(dialects.active_under(lead))
         has_host = bool(lead and lead.detect)
-        layout, sample = (None, ()) if has_host else detect_layout(self.rules.layouts, head)
+        records = None if has_host else detect_layouts([text.rstrip("\r") for text in whole_head], self.rules.layouts)
+        is_server_log = bool(records and records.is_server_log)
+        sample = tuple(whole_head[:_STAMP_SAMPLE]) if is_server_log else ()
         if lead and lead.mutes_problems:
             log_type = LogType.QUOTED
         else:
-            log_type = LogType.SERVER if layout else LogType.JOB if has_host else LogType.TOOL
+            log_type = LogType.SERVER if is_server_log else LogType.JOB if has_host else LogType.TOOL
         start = _start_time(head[:_STAMP_SAMPLE])
-        return Profile(self, log_type, lead, active, layout, sample, not math.isnan(start), start)
+        return Profile(self, log_type, lead, active, records, sample, not math.isnan(start), start)
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,8 @@ class Profile:
     log_type: LogType
     lead: Dialect | None
     dialects: tuple[Dialect, ...]  # those that are on, the lead first
-    layout: Layout | None  # of a server's records
-    records: tuple[str, ...]  # the first of those
+    records: RecordFormat | None  # its layouts; None for a job of a CI service, which opens without them
+    sample: tuple[str, ...]  # the first lines of a server log
     is_stamped: bool  # its lines carry their times throughout
     start: float = field(compare=False)  # the first of those times, or NaN
 

@@ -49,28 +49,35 @@ class RecordFormat(NamedTuple):
         return [key for each in self.layouts for key in (*each.time_keys, *each.level_keys[:1], *each.message_keys)]
 
     def read(self, text: str) -> Reading:
-        """One line, with all its fields. The outermost time counts, and the innermost level."""
-        time, level, fields, is_structured, has_header = None, Level.NONE, Fields(), False, False
+        """One line, with all its fields."""
+        reading = self.read_header(text, with_fields=True)
+        if reading.is_keyed:
+            return reading
+        pairs = {name: value for name, value in pairs_in(reading.message).items() if name not in reading.fields}
+        return reading._replace(fields=reading.fields | pairs) if pairs else reading
+
+    def read_header(self, text: str, with_fields: bool = False) -> Reading:
+        """The outermost time counts, and the innermost level."""
+        time, level, fields, is_structured = None, Level.NONE, Fields(), False
         for layout in self.layouts:
-            if reading := layout.read(text):
+            if reading := layout.read(text, with_fields):
                 time, text, fields = time or reading.time, reading.message, fields | reading.fields
                 level = level if reading.level is Level.NONE else reading.level
-                if layout.is_structured:
-                    return Reading(time, level, text, fields, is_structured=True, has_header=True)
-                is_structured |= layout.syntax is Syntax.JSON
-                if has_header := not layout.is_wrapper:
-                    break
-        pairs = {name: value for name, value in pairs_in(text).items() if name not in fields}
-        return Reading(time, level, text, fields | pairs, is_structured, has_header)
+                is_structured |= layout.syntax in (Syntax.JSON, Syntax.LOGFMT)
+                if not layout.is_wrapper:
+                    return Reading(
+                        time, level, text, fields, is_structured, has_header=True, is_keyed=layout.is_structured
+                    )
+        return Reading(time, level, text, fields, is_structured)
 
     def starts_record(self, text: str) -> bool:
-        return self._is_start(self.read(text))
+        return self.is_start(self.read_header(text))
 
     def continuation(self, texts: Iterable[str]) -> list[str]:
         """The first of these lines that continue a record, less their wrappers."""
-        return [each.message for each in takewhile(lambda each: not self._is_start(each), map(self.read, texts))]
+        return [each.message for each in takewhile(lambda each: not self.is_start(each), map(self.read_header, texts))]
 
-    def _is_start(self, reading: Reading) -> bool:
+    def is_start(self, reading: Reading) -> bool:
         if reading.has_header or self.needs_header:
             return reading.has_header
         return reading.message[:1] > " " and not compiled(CONTINUATION).match(reading.message[:200])
@@ -85,42 +92,38 @@ class _Fit(NamedTuple):
     has_levels: bool
 
 
-def detect_record_format(
-    head: list[str],
-    layouts: Sequence[Layout],
-    *,
-    is_build: bool = False,
-    modified: float | None = None,
-    zone: str | None = None,
-) -> RecordFormat:
-    """`modified` is the time of the file, which gives stamps their year. Of a build, only wrappers are looked for."""
-    wrappers, texts, stamps = _unwrap(head, [layout for layout in layouts if layout.is_wrapper])
+def detect_layouts(head: list[str], layouts: Sequence[Layout], is_build: bool = False) -> RecordFormat:
+    """All that opening a log needs: `described` adds the rest. Of a build, only wrappers are looked for."""
+    wrappers, texts, has_times = _unwrap(head, [layout for layout in layouts if layout.is_wrapper])
     sample = _sample(texts)
-    fits = [] if is_build else _fit_all(sample, [layout for layout in layouts if not layout.is_wrapper], bool(stamps))
+    fits = [] if is_build else _fit_all(sample, [layout for layout in layouts if not layout.is_wrapper], has_times)
     is_server_log = bool(fits) and sum(fit.size for fit in fits if fit.has_levels) >= _MOST * len(sample)
     chosen = [*wrappers, *(fit.layout for fit in fits)]
-    if is_server_log or not stamps:
+    if is_server_log or not has_times:
         chosen.append(any_stamp_layout(is_server_log))
-    stamps = stamps or [each.time for fit in fits[:1] for each in fit.readings if each and each.time]
-    if not stamps:
-        timed = (text for text in sample if compiled(r"\d:\d\d:|\d{10}").search(text, 0, 200))
-        stamps = [each.time for each in map(RecordFormat(tuple(chosen)).read, timed) if each.time]
-    is_w3c = any(layout.syntax is Syntax.COLUMNS for layout in chosen)  # which is in UTC
-    time, doubt = decide_time_format(
-        stamps + _last_stamp(chosen, head, stamps), modified, zone or ("UTC" if is_w3c else None)
-    )
     texts_read = sum(fit.size for fit in fits if not fit.layout.is_structured and not fit.layout.is_wrapper)
     needs_header = bool(fits) and not fits[0].layout.is_wrapper and texts_read >= _MOST * len(sample)
-    format = RecordFormat(tuple(chosen), time, bool(stamps), is_server_log, needs_header)
-    readings = map(format.read, head[:_SAMPLE_LINES] if fits else head[: 3 * bool(wrappers)])
-    names = Counter(name for reading in readings for name, _ in flattened(reading.fields))
-    return format._replace(field_names=tuple(names)[:_SAMPLE_LINES], notices=(doubt,) if doubt else ())
+    return RecordFormat(tuple(chosen), is_server_log=is_server_log, needs_header=needs_header)
 
 
-def _last_stamp(layouts: list[Layout], head: list[str], stamps: list[str]) -> list[str]:
-    """The head may go on for long after the sample, and into a day that shows the order of dates."""
-    readings = map(RecordFormat(tuple(layouts)).read, head[:_SAMPLE_LINES:-1][:20] if stamps else ())
-    return [reading.time for reading in readings if reading.time][:1]
+def described(format: RecordFormat, head: list[str], modified: float | None, zone: str | None) -> RecordFormat:
+    """With its times and the names of its fields. `modified` is the time of the file, which gives stamps their year."""
+    # The head may go on for long after its first lines, and into a day that shows the order of dates.
+    texts = head[:_SAMPLE_LINES] + head[_SAMPLE_LINES:][-20:]
+    if has_fields := format.is_server_log or len(format.layouts) > 1 or format.layouts[0].group_fields:
+        readings = list(map(format.read, texts))
+    else:
+        readings = [
+            format.read_header(text) for text in texts if compiled(r"\d:\d\d:|\d{10}|\d\]|s\]").search(text, 0, 300)
+        ]
+    stamps = [reading.time for reading in readings if reading.time]
+    is_w3c = any(layout.syntax is Syntax.COLUMNS for layout in format.layouts)  # which is in UTC
+    time, doubt = decide_time_format(stamps, modified, zone or ("UTC" if is_w3c else None))
+    named = (reading for reading in readings if has_fields and format.is_start(reading))
+    names = Counter(name for reading in named for name, _ in flattened(reading.fields))
+    return format._replace(
+        time=time, has_times=bool(stamps), field_names=tuple(names)[:_SAMPLE_LINES], notices=(doubt,) if doubt else ()
+    )
 
 
 def _sample(texts: list[str]) -> list[str]:
@@ -128,10 +131,10 @@ def _sample(texts: list[str]) -> list[str]:
     return [text for text in texts if not continues(text) or is_padded(text)][:_SAMPLE_LINES]
 
 
-def _unwrap(texts: list[str], wrappers: list[Layout]) -> tuple[list[Layout], list[str], list[str]]:
-    """The wrappers of these lines, what is inside them, and the stamps of the outermost that has any."""
+def _unwrap(texts: list[str], wrappers: list[Layout]) -> tuple[list[Layout], list[str], bool]:
+    """The wrappers of these lines, what is inside them, and whether any has times."""
     chosen: list[Layout] = []
-    stamps: list[str] = []
+    has_times = False
     while len(chosen) < _MOST_LAYOUTS // 2:
         sample = [text for text in texts[:_SAMPLE_LINES] if text]
         wrapper = next((each for each in wrappers if _wraps(each, sample)), None)
@@ -139,9 +142,9 @@ def _unwrap(texts: list[str], wrappers: list[Layout]) -> tuple[list[Layout], lis
             break
         readings = [(text, wrapper.read(text)) for text in texts[: 3 * _SAMPLE_LINES]]
         texts = [reading.message if reading else text for text, reading in readings]
-        stamps = stamps or [reading.time for _, reading in readings[:20] if reading and reading.time]
+        has_times |= any(reading and reading.time for _, reading in readings[:20])
         chosen.append(wrapper)
-    return chosen, texts, stamps
+    return chosen, texts, has_times
 
 
 def _wraps(wrapper: Layout, sample: list[str]) -> bool:
@@ -221,7 +224,7 @@ def _fits(texts: list[str], layouts: list[Layout], has_times: bool) -> Iterator[
 
 
 def _measure(layout: Layout, texts: list[str], has_times: bool) -> _Fit:
-    readings = [layout.read(text) for text in texts]
+    readings = [layout.read(text, with_fields=False) for text in texts]
     found = [(text, reading) for text, reading in zip(texts, readings, strict=True) if reading]
     if layout.syntax is Syntax.INFERRED:
         leveled = sum(reading.level is not Level.NONE and bool(has_times or reading.time) for _, reading in found)

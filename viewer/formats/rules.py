@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from viewer.formats.layouts import Layout, read_layout, shipped_layouts
 from viewer.support.datafile import Table, load_shipped, load_users
 from viewer.support.folders import resource_folder
 from viewer.text.patterns import compiled
@@ -84,16 +85,6 @@ class ClosingLine(NamedTuple):
     unless: str = ""  # the whole line, prefix included, must not match this
 
 
-class Layout(NamedTuple):
-    """Where a server's records keep their level."""
-
-    name: str
-    pattern: str  # matches a record from its start, with the level in its group `level`
-    triggers: tuple[str, ...]  # every warning and error record holds one
-    error: str  # matches the whole of a level that means an error
-    warning: str
-
-
 class Rules(NamedTuple):
     rules: tuple[Rule, ...]  # where several match a line, the first wins
     endings: tuple[ClosingLine, ...]
@@ -124,22 +115,6 @@ _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
 _RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role", "recaps", "ending"}
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
-_SAMPLE_LINES = 200
-SAMPLE_COLUMNS = 600
-_LEAST_SHARE = 0.6  # of the lines that are no stack trace, in a server log
-_CONTINUATION = re.compile(
-    r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]'
-    r"|Stack trace:|[\w./-]+\.[\w.()*]+$"
-)
-
-
-def detect_layout(layouts: Sequence[Layout], head: list[str]) -> tuple[Layout | None, tuple[str, ...]]:
-    """The layout that most of a log's first lines have, if any, and those lines."""
-    sample = [text[:SAMPLE_COLUMNS] for text in head if not _CONTINUATION.match(text)][:_SAMPLE_LINES]
-    counts = [sum(map(bool, map(compiled(layout.pattern).match, sample))) for layout in layouts]
-    if not sample or max(counts, default=0) < _LEAST_SHARE * len(sample):
-        return None, ()
-    return layouts[counts.index(max(counts))], tuple(sample)
 
 
 def shipped_files() -> list[Path]:
@@ -172,7 +147,7 @@ def load_rules() -> Rules:
 @cache
 def _shipped_rules() -> Rules:
     joined = _join([_read(table) for table in load_shipped(shipped_files())])
-    return joined._replace(rules=tuple(sorted(joined.rules, key=_precedence)))
+    return joined._replace(rules=tuple(sorted(joined.rules, key=_precedence)), layouts=shipped_layouts())
 
 
 def _precedence(rule: Rule) -> tuple[bool, bool]:
@@ -201,7 +176,7 @@ def _read(table: Table) -> Rules:
     return Rules(
         tuple(_rule(entry) for entry in table.tables("rule")),
         tuple(_closing_line(entry) for entry in table.tables("verdict")),
-        tuple(_layout(entry) for entry in table.tables("layout")),
+        tuple(read_layout(entry) for entry in table.tables("layout")),
         table.strings("boundaries"),
     )
 
@@ -233,19 +208,6 @@ def _closing_line(table: Table) -> ClosingLine:
         _VERDICTS[table.choice("result", _VERDICTS)],
         table.choice("scope", ("job", "tool"), "job") == "job",
         table.pattern("unless", ""),
-    )
-
-
-def _layout(table: Table) -> Layout:
-    table.allow_only((*_COMMON_KEYS, "error", "warning"))
-    if table.is_users and "level" not in compiled(table.pattern("pattern")).groupindex:
-        raise table.error("pattern", "must have a group (?P<level>...)")
-    return Layout(
-        table.require("name", str),
-        table.pattern("pattern"),
-        _triggers(table),
-        table.pattern("error"),
-        table.pattern("warning", ""),
     )
 
 

@@ -59,8 +59,8 @@ class ProblemReader:
         )
         self._matcher = cache(partial(RuleMatcher, rules))
         self._untriggered = {number for number, rule in enumerate(rules.rules) if not rule.triggers}
-        self._records = LevelReader(profile.layout, profile.records) if profile.layout else None
-        of_layout = map(Trigger, profile.layout.triggers if profile.layout else ())
+        self._records = LevelReader.of(profile)
+        of_layout = map(Trigger, self._records.triggers if self._records else ())
         self._owners = Owners((map(Trigger, rule.triggers) for rule in rules.rules), unowned=of_layout)
         self._matchers_for = lru_cache(1024)(self._find_matchers)
         # In a server log they would fire on every other line, so they are run on fewer.
@@ -96,7 +96,7 @@ class ProblemReader:
             if candidate.row <= claims.last:
                 continue
             text = block.text(candidate)
-            if self._records and (level := self._records.level(text)) is not None:
+            if self._records and (level := self._records.level_at(block, candidate)) is not None:
                 if level != HARMLESS:
                     yield candidate, text, [], level
                 continue

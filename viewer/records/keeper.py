@@ -1,16 +1,13 @@
 """Give each snapshot of a growing log its records."""
 
-from viewer.formats.layouts import shipped_layouts
-from viewer.formats.profile import LogType, Profile
-from viewer.formats.record_format import RecordFormat, detect_record_format
+from viewer.formats.profile import Formats, Profile
+from viewer.formats.record_format import RecordFormat, described, detect_layouts
 from viewer.formats.time_format import find_zone
 from viewer.index import Limits, Lines
-from viewer.index.block import SLICE_BYTES
 from viewer.records.records import LogRecords, Severities
 from viewer.source import Source
 
 _HEAD_BYTES = Limits().head_bytes
-_LONGEST_HEAD_LINE = 32 * SLICE_BYTES
 
 
 class RecordKeeper:
@@ -30,23 +27,26 @@ class RecordKeeper:
             find_zone(zone)
         self.clock = zone, shift
 
-    def records(self, lines: Lines, problems: Severities | None = None, profile: Profile | None = None) -> LogRecords:
-        """Without `problems` and `profile`, the log has been read for its lines alone. Safe on any thread."""
-        self._last = records = LogRecords(lines, self._format(lines, profile), self._last, problems)
-        return records
-
-    def _format(self, lines: Lines, profile: Profile | None) -> RecordFormat:
+    def records(
+        self,
+        lines: Lines,
+        problems: Severities | None = None,
+        profile: Profile | None = None,
+        formats: Formats | None = None,
+    ) -> LogRecords:
+        """A log that was read for its lines alone has no `problems` or `profile`, but `formats`. Safe on any thread."""
         key, decided = (lines.generation, min(lines.end, _HEAD_BYTES), self.clock), self._decided
         if not decided or decided[0] != key:
-            head = [text[:_LONGEST_HEAD_LINE] for text in lines.texts(0, lines.line_at(_HEAD_BYTES) + 1)]
-            place = self._source.locate(0, 1) if self._source else None
-            format = detect_record_format(
-                head,
-                shipped_layouts(),
-                is_build=bool(profile and profile.log_type is LogType.JOB),
-                modified=place.status.st_mtime if place else None,
-                zone=self.clock[0],
-            )
-            format = format._replace(time=format.time._replace(shift=self.clock[1]))
-            self._decided = decided = key, format
-        return decided[1]
+            self._decided = decided = key, self._decide(lines, profile, formats)
+        pooled = self._source if self._use_pool else None
+        self._last = records = LogRecords(lines, decided[1], self._last, problems, pooled)
+        return records
+
+    def _decide(self, lines: Lines, profile: Profile | None, formats: Formats | None) -> RecordFormat:
+        head = list(lines.texts(0, lines.line_at(_HEAD_BYTES) + 1))
+        profile = profile or (formats or Formats()).profile(head)
+        layouts = profile.records or detect_layouts(head, profile.formats.rules.layouts, is_build=True)
+        place = self._source.locate(0, 1) if self._source else None
+        zone, shift = self.clock
+        format = described(layouts, head, place.status.st_mtime if place else None, zone)
+        return format._replace(time=format.time._replace(shift=shift))

@@ -9,6 +9,7 @@ from viewer.formats.fields import as_text
 from viewer.formats.layouts import Level
 from viewer.records.record import Record, packed_lines
 from viewer.text.controls import defuse
+from viewer.text.visible import visible_text
 
 LEVEL_TAGS = {Level.NONE: "", Level.DEBUG: "DEBUG", Level.INFO: "INFO", Level.WARNING: "WARN", Level.ERROR: "ERROR"}
 
@@ -41,8 +42,8 @@ def readable(record: Record, columns: Mapping[str, int] | None = None, time_text
         time_text = record.time.datetime.time().isoformat("milliseconds") if record.time else ""
     pieces = [(time_text, 0, PartRole.TIME, "")] if time_text else []
     pieces.append((LEVEL_TAGS[record.level], 5, PartRole.LEVEL, ""))
-    pieces += [(_cell(record.value(name), width), width + 1, PartRole.COLUMN, name) for name, width in columns.items()]
-    if headline := next(iter(record.headline.splitlines()), ""):
+    pieces += [(cell(record.value(name), width), width + 1, PartRole.COLUMN, name) for name, width in columns.items()]
+    if headline := _visible(record.headline.partition("\n")[0]):
         pieces.append((headline, len(headline) + 1, PartRole.MESSAGE, ""))
     pieces += [
         (f"{name}={quoted(value)}", 0, PartRole.FIELD, name)
@@ -55,7 +56,11 @@ def readable(record: Record, columns: Mapping[str, int] | None = None, time_text
         parts.append(Part(start, start + len(text), role, name))
         start += len(texts[-1]) + 1
     shown = tuple(part for part in parts if part.start < part.end)
-    return Readable(defuse(" ".join(texts))[: shown[-1].end if shown else 0], shown, tuple(map(defuse, record.trace)))
+    return Readable(
+        defuse(" ".join(texts))[: shown[-1].end if shown else 0],
+        shown,
+        tuple(defuse(_visible(each)) for each in record.trace),
+    )
 
 
 def quoted(value: Any) -> str:
@@ -64,6 +69,12 @@ def quoted(value: Any) -> str:
     return as_text(value) if is_bare else json.dumps(value, ensure_ascii=False)
 
 
-def _cell(value: Any, width: int) -> str:
+def cell(value: Any, width: int) -> str:
+    """A value as text, cut to a column's width."""
     text = "" if value is None else as_text(value)
     return text if len(text) <= width else text[: max(0, width - 1)] + "…"
+
+
+def _visible(text: str) -> str:
+    """A wrapper, or JSON, may hold the colours of a terminal."""
+    return text if text.isprintable() else visible_text(text.encode(errors="replace"))

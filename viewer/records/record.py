@@ -37,7 +37,7 @@ class Record(NamedTuple):
     def trace(self) -> tuple[str, ...]:
         """The lines that are packed into the first: the rest of its message, and any field such as a stack trace."""
         packed = (lines for _, value in flattened(self.fields) if (lines := packed_lines(value)))
-        return *self.headline.splitlines()[1:], *(line for lines in packed for line in lines)
+        return *self.headline.split("\n")[1:], *(line for lines in packed for line in lines)
 
     def flat_fields(self) -> Fields:
         """With a dotted name for each nested value."""

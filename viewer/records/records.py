@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate, chain
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain, groupby, repeat, tee
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -13,15 +13,20 @@ from numpy.typing import NDArray
 from viewer.formats.layouts import Level
 from viewer.formats.record_format import RecordFormat
 from viewer.formats.time_format import Time
-from viewer.index import Lines
+from viewer.index import Limits, Lines
 from viewer.index.block import REACH_LINES
+from viewer.index.pool import read_blocks
 from viewer.records.block import RecordBlock, Surroundings
+from viewer.records.in_pool import RecordReader
 from viewer.records.matching import Levels
 from viewer.records.record import Record
+from viewer.source import Source
 from viewer.text.visible import decode
 
 _Result = TypeVar("_Result")
 _CACHED_BLOCKS = 3
+_FEW_BLOCKS = 8  # are not worth the pool
+_GIANT_BYTES = Limits().giant_bytes
 _TAIL_BYTES = 8 << 10  # of a block, in which its last time and level nearly always are
 
 
@@ -123,7 +128,10 @@ class Severities(Protocol):
 
 
 class LogRecords(Records):
-    """The records of one log. `earlier` is those of the same log before it grew, whose work is then kept."""
+    """The records of one log. `earlier` is those of the same log before it grew, whose work is then kept.
+
+    `pooled` is the source of the lines, where other processes may help to read it.
+    """
 
     def __init__(
         self,
@@ -131,9 +139,11 @@ class LogRecords(Records):
         format: RecordFormat,
         earlier: "LogRecords | None" = None,
         problems: Severities | None = None,
+        pooled: Source | None = None,
     ) -> None:
         super().__init__(lines)
         self._format = format
+        self._pooled = pooled
         self.problems = None if format.is_server_log else problems
         is_same = earlier and earlier.lines.generation == lines.generation and earlier.format == format
         # By what is carried and the offset at which it is: the time or level in force there.
@@ -154,6 +164,29 @@ class LogRecords(Records):
         first, has_end, _ = self.lines.visible_block(span._replace(size=min(span.size, _TAIL_BYTES))).partition(b"\n")
         is_whole = has_end and len(first) < _TAIL_BYTES // 2
         return not number or self._format.starts_record(decode(first) if is_whole else self.lines.text(span.first_line))
+
+    def map(
+        self, work: Callable[[RecordBlock], _Result], numbers: range | None = None, use_pool: bool = False
+    ) -> Iterator[_Result]:
+        lines = self.lines
+        numbers = range(lines.block_count) if numbers is None else numbers
+        settled = range(numbers.start, min(numbers.stop, lines.settled_blocks))
+        if not (use_pool and self._pooled and len(settled) > _FEW_BLOCKS):
+            yield from super().map(work, numbers)
+            return
+        reader = RecordReader(work, self._format, self._is_clean, self.problems is not None)
+        for is_giant, run in groupby(settled, lambda each: lines.span(each).fragments is not None):
+            own, sent = tee(run)
+            extents = (range(span.offset, span.end) for span in map(lines.span, sent))
+            results = repeat(None) if is_giant else read_blocks(self._pooled, reader, extents, _GIANT_BYTES, True)
+            for number, found in zip(own, results, strict=False):
+                self._pooled.check()
+                yield found[0] if found else work(self.block(number))
+        yield from super().map(work, range(settled.stop, numbers.stop))
+
+    @cached_property
+    def _is_clean(self) -> bool:
+        return all(self.lines.span(number).is_clean for number in range(self.lines.settled_blocks))
 
     def severities(self, start: int, stop: int) -> Levels | None:
         """For each of these lines, that of the problem that it is part of. None in a log that states its levels."""
