@@ -53,7 +53,7 @@ class Logs:
             text = text[text.index(b"\n", len(text) - job_bytes) + 1 :]
             with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as jobs:
                 for number in range(job_count):
-                    jobs.writestr(f"{number}_test ({number}).txt", text)
+                    jobs.writestr(f"test ({number}).txt", text)
             joined.write_bytes(gzip.compress(text, 6) * job_count)
         return archive, joined
 

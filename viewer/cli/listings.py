@@ -78,6 +78,7 @@ def _step_text(document: Document, number: int) -> str:
     duration = "" if step.seconds is None else format_duration(step.seconds)
     found = document.problems.counts(step.line, step.end_line + 1)
     counts = [count_of(count, severity.name.lower()) for severity, count in found.items()]
+    counts += [str(changes)] if (changes := document.steps.changes(number)) else []
     first = document.origin(step.line).line + 1
     place = f"{first:{width}}-{first + step.end_line - step.line:<{width}}"
     title = "  " * step.depth + step.title + (f"  ({', '.join(counts)})" if counts else "")

@@ -33,7 +33,7 @@ def summary_record(path: str, document: Document, lines_before: int = 0) -> Reco
 
 def step_record(path: str, document: Document, number: int) -> Record:
     """Of a step in a run, the depth is that within its job."""
-    step = document.steps[number]
+    step, changes = document.steps[number], document.steps.changes(number)
     return {
         "title": step.title,
         "depth": step.depth - bool(document.jobs),
@@ -43,6 +43,7 @@ def step_record(path: str, document: Document, number: int) -> Record:
         "seconds": step.seconds,
         "errors": document.problems.count(Severity.ERROR, step.line, step.end_line + 1),
         "warnings": document.problems.count(Severity.WARNING, step.line, step.end_line + 1),
+        **(changes._asdict() if changes else {}),
         **whereabouts(path, document, step.line),
     }
 
