@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from viewer.index.block import SLICE_BYTES, Block
@@ -11,7 +12,7 @@ from viewer.index.giant import GiantLine
 from viewer.index.lines import BlockCache, Lines, new_generation
 from viewer.index.pool import BlockReader, read_blocks
 from viewer.index.spans import Fragment, Limits, Span, SpanTable, block_extents
-from viewer.source import Source
+from viewer.source import Source, SourceChangedError
 from viewer.text.escapes import strip_escapes
 from viewer.text.visible import decode
 
@@ -85,13 +86,19 @@ class Scanner(Generic[_Collector]):
     def restart(self) -> None:
         self.collector: _Collector | None = None  # until the first `advance`
         self._generation = new_generation()
-        self._cache = BlockCache(self._source, self._source.check)
+        self._cache = BlockCache(self._source, partial(self._check, self._generation))
         self._table = SpanTable(self._start)
         self._tail: list[Span] = []
         self._giant: GiantLine | None = None
         self.close()
         self._head_size = -1
         self._end, self._line_count = self._start, 0
+
+    def _check(self, generation: int) -> None:
+        """Lines from before a restart would otherwise be given whatever now lies at their offsets."""
+        self._source.check()
+        if generation != self._generation:
+            raise SourceChangedError("the log was rewritten while it was being read")
 
     def close(self) -> None:
         """Call off the work that the pool has in hand."""
