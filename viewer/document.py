@@ -1,7 +1,7 @@
 """What views, searches and printers read: numbered lines, with their steps and problems and where each came from."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from viewer.diagnosis import Diagnosis
@@ -12,7 +12,8 @@ from viewer.problems import Problems
 from viewer.source import Notice, SourceInfo
 from viewer.steps import StepTree
 
-if TYPE_CHECKING:  # opening a log does without it
+if TYPE_CHECKING:  # opening a log does without them
+    from viewer.diagnosis.comparison import Comparison
     from viewer.records import Records
 
 
@@ -49,6 +50,7 @@ class Document(ABC):
     size: int  # the bytes known of, indexed or not
     progress: float | None  # the share read so far; None once the index has caught up
     is_growing: bool  # more is expected, so open steps are running and no verdict is guessed
+    comparison: "Comparison | None" = field(default=None, kw_only=True)  # with a baseline, where there is one
 
     @property
     @abstractmethod
@@ -87,7 +89,8 @@ class Document(ABC):
 
     def report_sections(self) -> list[str]:
         """The paragraphs of a report that follow the causes."""
-        return list(self.tests.paragraphs(code_span, self._place_in_report))
+        changes = self.comparison.paragraphs(self.steps, self.problems, code_span) if self.comparison else ()
+        return [*self.tests.paragraphs(code_span, self._place_in_report), *changes]
 
     def _place_in_report(self, line: int) -> str:
         name, number = self.origin(line)

@@ -40,7 +40,10 @@ class Snapshot(Document):
     @property
     def notices(self) -> tuple[Notice, ...]:
         # A rule of the user's may prove too slow only once a verdict is asked for.
-        return tuple(dict.fromkeys((*map(Notice, self.profile.formats.faults), *self.scan_notices)))
+        faults = map(Notice, self.profile.formats.faults)
+        return tuple(
+            dict.fromkeys((*faults, *self.scan_notices, *(self.comparison.notices if self.comparison else ())))
+        )
 
     @cached_property
     def tests(self) -> ReportedTests:
@@ -55,7 +58,8 @@ class Snapshot(Document):
 
     @cached_property
     def _diagnosis(self) -> Diagnosis:
-        return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing)
+        is_known = self.comparison.is_known if self.comparison else None
+        return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing, is_known=is_known)
 
     def report(self, name: str) -> str:
         return markdown_report(name, self.lines, self.steps, self.problems, self.diagnose(), self.report_sections())

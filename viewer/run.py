@@ -42,7 +42,7 @@ class Run(Document):
                     at = None if notice.offset is None else offset + notice.offset
                     notices[notice._replace(text=text, offset=at)] = None
             offset += job.document.lines.end
-        return tuple(notices)
+        return (*notices, *(self.comparison.notices if self.comparison else ()))
 
     @cached_property
     def tests(self) -> ReportedTests:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from viewer.cli.changes import problem_mark, step_changes
 from viewer.cli.console import write, write_lines
 from viewer.cli.records import problem_record, step_record, summary_record
 from viewer.document import Document
@@ -48,7 +49,8 @@ def list_problems(path: str, options: Options, document: Document) -> int:
     if not document.problems.count():
         write_lines("No errors or warnings found.")
     return write_all(
-        f"{place_of(document, each.line)}  {each.severity.name.lower():7}  {each.text}" for each in problems
+        f"{place_of(document, each.line)}  {each.severity.name.lower():7}  {problem_mark(document, each)}{each.text}"
+        for each in problems
     )
 
 
@@ -79,6 +81,7 @@ def _step_text(document: Document, number: int) -> str:
     found = document.problems.counts(step.line, step.end_line + 1)
     counts = [count_of(count, severity.name.lower()) for severity, count in found.items()]
     counts += [str(changes)] if (changes := document.steps.changes(number)) else []
+    counts += step_changes(document, number)
     first = document.origin(step.line).line + 1
     place = f"{first:{width}}-{first + step.end_line - step.line:<{width}}"
     title = "  " * step.depth + step.title + (f"  ({', '.join(counts)})" if counts else "")

@@ -1,5 +1,6 @@
 """What `--json` writes. Scripts rely on these fields: add to them, and never rename or drop one."""
 
+from viewer.cli.changes import changes_record
 from viewer.document import Document
 from viewer.problems import Problem, Severity
 
@@ -24,6 +25,8 @@ def summary_record(path: str, document: Document, lines_before: int = 0) -> Reco
         "ending": diagnosis.ending and diagnosis.ending.value,
         "tests": totals and totals._asdict(),
     }
+    if document.comparison:
+        record["changes"] = changes_record(document.comparison, document)
     if document.jobs:
         record["jobs"] = [
             {"job": job.name} | summary_record(path, job.document, job.lines_before) for job in document.jobs
@@ -44,6 +47,8 @@ def step_record(path: str, document: Document, number: int) -> Record:
         "errors": document.problems.count(Severity.ERROR, step.line, step.end_line + 1),
         "warnings": document.problems.count(Severity.WARNING, step.line, step.end_line + 1),
         **(changes._asdict() if changes else {}),
+        **({"seconds_before": document.comparison.seconds_before(number)} if document.comparison else {}),
+        **({"new": document.comparison.is_new_step(number)} if document.comparison else {}),
         **whereabouts(path, document, step.line),
     }
 
@@ -59,6 +64,7 @@ def problem_record(path: str, document: Document, problem: Problem, lines_before
         "severity": problem.severity.name.lower(),
         "text": problem.text,
         "step": document.steps.titles[step or 0] if is_in_step else None,
+        **({"new": document.comparison.is_new(problem)} if document.comparison else {}),
         **whereabouts(path, document, problem.line),
     }
 
