@@ -57,10 +57,12 @@ class _Judge:
         places = self._baseline.wordings.find(found.wordings)
         is_absent = places < 0
         self._absent_count += len(np.unique(found.wordings[is_absent]))
+        is_extra = self._count(places) | (is_absent & found.is_download)
+        is_absent &= ~found.is_download
         # "Failures: 1" is worded as "Failures: 0" is, so an error is known only if it was an error before.
         errors = error_rows(document, span)
         is_absent[errors] |= self._baseline.errors.find(found.wordings[errors]) <= 0
-        flags = np.packbits([is_absent, self._count(places), self._new_versions(span, found)], axis=1)
+        flags = np.packbits([is_absent, is_extra, self._new_versions(span, found)], axis=1)
         problems = document.problems.ranges(span.first_line, span.stop_line)[:, 1:3]
         self._blocks.append(_JudgedBlock(span.line_count, flags, problems[problems[:, 0] < problems[:, 1]]))
 
@@ -83,9 +85,9 @@ class _Judge:
         rows, keys = rows[places < 0], keys[places < 0]
         is_news = np.zeros(len(found.versions), np.bool_)
         for row, key, versions in zip(rows.tolist(), keys.tolist(), found.versions[rows].tolist(), strict=True):
-            if versions in self._mentions or len(self._mentions) < _MOST_VERSIONS:
+            if not found.is_download[row] and (versions in self._mentions or len(self._mentions) < _MOST_VERSIONS):
                 self._mentions[versions] += 1
-            is_news[row] = self._mentions[versions] <= _MENTIONS_OF_A_VERSION
+            is_news[row] = not found.is_download[row] and self._mentions[versions] <= _MENTIONS_OF_A_VERSION
             if len(self._new_versioned) < _MOST_LINES_FOR_NAMES:
                 self._new_versioned.setdefault(key, span.first_line + row)
         return is_news
@@ -93,9 +95,11 @@ class _Judge:
     def comparison(self, document: Document, name: str) -> Comparison:
         steps = pair_steps(document.steps, self._baseline.document.steps, document.is_growing)
         notices = tuple(map(Notice, self._notices(name)))
-        return Comparison(name, self._new_lines(), steps, self._version_changes(document), notices)
+        is_new, versions = self._new_lines(), self._version_changes(document)
+        is_new[[change.line for change in versions]] = True
+        return Comparison(name, LineSet(is_new), steps, versions, notices)
 
-    def _new_lines(self) -> LineSet:
+    def _new_lines(self) -> Mask:
         """An extra line is new beside an absent one, and a problem is new as a whole."""
         is_new, is_extra = self._flags(0), self._flags(1)
         is_extra &= np.append(is_new, False)[1:] | np.append(False, is_new)[:-1]
@@ -105,7 +109,7 @@ class _Judge:
         has_news = so_far.ranks(lasts + 1) > so_far.ranks(firsts)
         for first, last in zip(firsts[has_news].tolist(), lasts[has_news].tolist(), strict=True):
             is_new[first : last + 1] = True
-        return LineSet(is_new | self._flags(2))
+        return is_new | self._flags(2)
 
     def _flags(self, row: int) -> Mask:
         masks = (np.unpackbits(block.flags[row], count=block.line_count) for block in self._blocks)

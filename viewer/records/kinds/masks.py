@@ -20,6 +20,7 @@ UNITS = b"B kB KB MB GB TB KiB MiB GiB TiB k K M G ns us ms s sec m min h"
 CALENDAR = b"Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec AM PM"
 
 _LONGEST_FORM = 400
+_HASH_LENGTH = 8
 _STRIDES = (1, 2, 4, 8, 16, *[32] * 8)
 
 
@@ -100,7 +101,7 @@ def wordings_of(lines: bytes) -> list[bytes]:
     seeds |= digit & _before(text.letter)
     seeds |= text.short_words(after_number & text.letter, UNITS) | text.short_words(start & text.upper, CALENDAR)
     plural = _onward(after_number, word) & text.among("s") & ~_before(word)
-    kept = text.letter & ~(_runs_with(seeds, word) | plural | _temporary_names(text))
+    kept = text.letter & ~(_runs_with(seeds, word) | plural | _temporary_names(text) | _content_hashes(text))
     if not lines.isascii():
         # Box drawing and braille make up progress bars and spinners.
         drawing = text.among("\xe2") & _before(text.between("\x94", "\x96") | text.between("\xa0", "\xa3"))
@@ -133,6 +134,16 @@ def versions_of(lines: bytes) -> list[bytes]:
 def _temporary_names(text: _Text) -> _Bits:
     starts = text.after(*"tmp") | text.after(*"tmp/") | text.after("Tt", *"emp", "/\\")
     return _onward(starts, text.word | text.among("._-"))
+
+
+def _content_hashes(text: _Text) -> _Bits:
+    """As bundlers put them in the names of their files: `index-BxKq_pLm.js`."""
+    dots = _before(text.after(*".js") | text.after(*".mj") | text.after(*".cs"), 3)
+    hashed = text.word | text.among("_-")
+    starts = _before(dots, _HASH_LENGTH) & _after(text.among("-."))
+    runs = reduce(or_, (_after(starts, distance) for distance in range(1, _HASH_LENGTH)), starts) & hashed
+    # A plain word, as in `user-settings.js`, has neither digits nor capitals past its first letter.
+    return _runs_with((text.digit | text.upper) & ~starts, runs)
 
 
 def _packed(flags: NDArray[np.bool_]) -> _Bits:

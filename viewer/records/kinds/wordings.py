@@ -1,5 +1,6 @@
 """Give each line of a block a number for its wording and one for its versions, masking as few lines as can be."""
 
+import re
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from viewer.records.block import RecordBlock
 from viewer.records.kinds.masks import versions_of, wordings_of
-from viewer.records.texts import Texts
+from viewer.records.texts import Mask, Texts
 from viewer.support.datafile import load_shipped
 from viewer.support.folders import resource_folder
 
@@ -20,6 +21,8 @@ Keys = NDArray[np.uint64]  # hashes, which are the same in every process
 SILENT = 0  # the key of no words, of a tool's chatter, and of no versions
 
 _LONGEST_TEXT = 2000
+_NAMES_VERSIONS, _IS_DOWNLOAD, _FLAGS = 1, 2, 3  # the low bits of a flagged key
+_MISHAP = rb"(?i)fail|error|refused|denied|timed?out|retry|unable|cannot|notfound"
 _MEMO_SLOTS = 1 << 19
 _SHAPES = bytes.maketrans(b"123456789", b"000000000")
 
@@ -29,6 +32,7 @@ class BlockWordings(NamedTuple):
 
     wordings: Keys
     versions: Keys
+    is_download: Mask  # whether such a line is there depends on a cache
 
     @classmethod
     def of(cls, block: RecordBlock) -> "BlockWordings":
@@ -36,9 +40,9 @@ class BlockWordings(NamedTuple):
         shapes = Texts(messages.data.translate(_SHAPES), messages.starts, messages.ends)
         flagged = _memo(_flagged_wordings).keys(shapes)
         versions = np.zeros_like(flagged)
-        rows = np.flatnonzero(flagged & 1)
+        rows = np.flatnonzero(flagged & _NAMES_VERSIONS)
         versions[rows] = _memo(_versions).keys(messages[rows])
-        return cls(flagged >> np.uint64(1), versions)
+        return cls(flagged & ~np.uint64(_FLAGS), versions, flagged & _IS_DOWNLOAD > 0)
 
 
 class _Memo:
@@ -71,14 +75,18 @@ _memo = cache(_Memo)
 
 
 def _flagged_wordings(lines: bytes) -> list[int]:
-    """Each line's key, followed by a bit that says whether it names versions."""
-    starts, ends, whole = _chatter()
-    return [
-        SILENT
-        if wording.startswith(starts) or wording.endswith(ends) or wording in whole
-        else (stringzilla.hash(wording) & ~1 if wording else SILENT) | bool(versions)
-        for wording, versions in zip(wordings_of(lines), versions_of(lines), strict=True)
-    ]
+    """Each line's key, with its flags."""
+    starts, ends, whole, downloads = _chatter()
+    mishap = re.compile(_MISHAP)
+    keys = []
+    for wording, versions in zip(wordings_of(lines), versions_of(lines), strict=True):
+        key = (stringzilla.hash(wording) & ~_FLAGS if wording else SILENT) | bool(versions)
+        if wording.startswith(downloads) and not mishap.search(wording):
+            key |= _IS_DOWNLOAD
+        elif (wording.startswith(starts) or wording.endswith(ends) or wording in whole) and not mishap.search(wording):
+            key = SILENT
+        keys.append(key)
+    return keys
 
 
 def _versions(lines: bytes) -> list[int]:
@@ -88,4 +96,5 @@ def _versions(lines: bytes) -> list[int]:
 @cache
 def _chatter() -> list[tuple[bytes, ...]]:
     [table] = load_shipped([resource_folder() / "chatter.toml"])
-    return [tuple(wordings_of(Texts.of_strings(table.strings(key)).joined())) for key in ("starts", "ends", "whole")]
+    lists = map(table.strings, ("starts", "ends", "whole", "downloads"))
+    return [tuple(wordings_of(Texts.of_strings(texts).joined())) for texts in lists]
