@@ -31,10 +31,12 @@ class Exporter(QObject):
         self._is_open = is_open
         self._copier = TaskRunner(self)
         self._saver = TaskRunner(self)
+        self._selector = TaskRunner(self)
         self._progress: QProgressDialog | None = None
         for runner in (self._copier, self._saver):
             runner.failed.connect(self._fail)
         self._saver.progressed.connect(self._show_progress)
+        view.selection_made.connect(self._offer_selection)
 
     def selection(self) -> Excerpt | None:
         """The selection, or the current line. Folded lines are part of it, and lines that the filter hides are not."""
@@ -104,6 +106,12 @@ class Exporter(QObject):
             self._progress.setMinimumDuration(_PROGRESS_DELAY_MILLISECONDS)
             self._progress.canceled.connect(self._cancel_save)
             self._saver.run(save(excerpt, path), lambda _: self._end_save(f"Saved {path}"))
+
+    def _offer_selection(self) -> None:
+        """As the primary selection of X11 and Wayland, which the middle button pastes."""
+        clipboard = QGuiApplication.clipboard()
+        if clipboard.supportsSelection() and (excerpt := self.selection()):
+            self._selector.run(gather(excerpt), lambda text: clipboard.setText(text or "", clipboard.Mode.Selection))
 
     def _copied(self, excerpt: Excerpt, text: str | None) -> None:
         if text is None:
