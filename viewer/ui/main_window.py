@@ -25,7 +25,7 @@ from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
 from viewer.ui.theme import apply_theme, chosen_theme
 
-_WELCOME = "Open any log, and see why it failed.\nDrop a file here, paste a log, or pipe one in."
+_WELCOME = "Open any log, and see why it failed.\nDrop a file or a folder here, paste a log, or pipe one in."
 _RECENT_ON_WELCOME = 6
 _USUAL_SIZE = (1360, 860)
 _SCREEN_SHARE = 0.92
@@ -43,8 +43,7 @@ class MainWindow(QMainWindow):
         self.tabs = Tabs(self.store, self.theme)
         self.opener = Opener(self.tabs, self.store)
         self.menus = Menus(self.menuBar(), Workspace(self, self.tabs, self.store, self.opener))
-        actions, submenus = self.menus.actions, self.menus.submenus
-        self.status = StatusBar(submenus["format"], submenus["encoding"], actions["as_stored"], actions["follow"])
+        self.status = StatusBar(self.menus.actions, self.menus.submenus)
         self.welcome: MessagePage | None = None
         self.notices = NoticeBar(self.theme)
         self._pages = QStackedWidget()

@@ -5,9 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from viewer.engine_options import source_options
+from viewer.document import LineOrigin
 from viewer.options import Options
-from viewer.source import list_members
 from viewer.support.folders import resource_folder
 from viewer.ui.dialogs import prompts
 from viewer.ui.model import jumps
@@ -28,13 +27,13 @@ class Opener:
 
     def open_targets(self, options: Options) -> None:
         for target in options.targets:
-            self._open(Origin.named(target.path, source_options(options), options.format), options, target.line)
+            self._open(Origin.named(target.path, options), options, target.line)
         self._tabs.setCurrentIndex(0)
 
     def restore_tabs(self) -> None:
         session, entries = self._store.session(), {}
         for entry in items_of(session, "tabs", dict):
-            if (origin := Origin.from_json(entry)).is_stored_file:
+            if (origin := Origin.from_json(entry)).is_stored:
                 entries[origin] = entry
             else:
                 self._store.notify(f"{origin.path} was open last time, and is gone")
@@ -48,6 +47,9 @@ class Opener:
     def ask(self) -> None:
         path = tab.model.origin.path if (tab := self._tabs.current) else None
         prompts.ask_open_paths(self._tabs, path.parent if path else None, self.open_paths)
+
+    def ask_folder(self) -> None:
+        prompts.ask_folder(self._tabs, "Open a folder of logs", lambda folder: self.open_paths([str(folder)]))
 
     def open_demo(self) -> None:
         self._tabs.open(Origin(resource_folder() / "demo" / "failed-build.log"))
@@ -67,18 +69,8 @@ class Opener:
         return True
 
     def _open(self, origin: Origin, options: Options, line: int | None = None) -> None:
-        members = list_members(origin.path) if origin.path and not origin.options.member else []
-        if len(members) > 1:
-            prompts.ask_choice(
-                self._tabs.window(),
-                "Open a log",
-                "This archive holds several logs:",
-                members,
-                lambda member: self._open(origin.with_options(member=member), options, line),
-            )
-            return
         _set_up(self._tabs.open(origin), options, line)
-        if origin.is_stored_file:
+        if origin.is_stored:
             self._store.add_recent_file(str(origin.path))
 
 
@@ -94,6 +86,6 @@ def _set_up(model: TabModel, options: Options, line: int | None) -> None:
     if options.has_filter:
         model.set_filter(FilterState.from_options(options))
     if line is not None:
-        model.go_to(line)
+        model.go_to_origin(LineOrigin(None, line))
     elif options.follow:
         jumps.follow(model)

@@ -31,16 +31,11 @@ def run_window(options: Options) -> int:
         application.setApplicationVersion(__version__)
         application.setDesktopFileName("steplog")
         application.setStyle("Fusion")
-        window = MainWindow(options)
-        window.show()
     collect_on_this_thread(application)
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)
-    application.commitDataRequest.connect(window.save_session)  # the user logs out
 
     def end(number: int, _frame: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second one ends it at once
-        QTimer.singleShot(0, window.close)
+        QTimer.singleShot(0, lambda: window.close())
         QTimer.singleShot(0, lambda: application.exit(128 + number))
 
     for number in _ENDING_SIGNALS:
@@ -50,5 +45,12 @@ def run_window(options: Options) -> int:
     receiver, sender = socket.socketpair()
     sender.setblocking(False)
     signal.set_wakeup_fd(sender.fileno())
-    QSocketNotifier(receiver.fileno(), QSocketNotifier.Type.Read, window).activated.connect(lambda: receiver.recv(1))
+    notifier = QSocketNotifier(receiver.fileno(), QSocketNotifier.Type.Read, application)
+    notifier.activated.connect(lambda: receiver.recv(1))
+
+    window = MainWindow(options)
+    window.show()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)
+    application.commitDataRequest.connect(window.save_session)  # the user logs out
     return application.exec()

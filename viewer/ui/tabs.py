@@ -1,6 +1,5 @@
 """The open logs."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -74,7 +73,7 @@ class Tabs(QTabWidget):
 
     def to_json(self) -> dict[str, object]:
         """The tabs for the stored session. Pipes and pasted text cannot be read again, and are left out."""
-        kept = [page for page in self._pages() if page.model.origin.is_stored_file]
+        kept = [page for page in self._pages() if page.model.origin.is_stored]
         current = next((place for place, page in enumerate(kept) if page is self.currentWidget()), 0)
         tabs = [page.model.to_json() for page in kept]
         return {"side_width": self._side_width, "tabs": tabs, "current_tab": current}
@@ -91,9 +90,7 @@ class Tabs(QTabWidget):
 
     def holds(self, path: Path) -> bool:
         """Whether a file is one of the open logs, under any of its names."""
-        origins = (page.model.origin for page in self._pages())
-        files = [0 if origin.is_standard_input else origin.path for origin in origins]
-        return any(file is not None and _is_same_file(file, path) for file in files)
+        return any(page.model.origin.holds(path) for page in self._pages())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -105,7 +102,7 @@ class Tabs(QTabWidget):
         return [page for page in map(self.widget, range(self.count())) if isinstance(page, _Page)]
 
     def _add(self, origin: Origin) -> _Page:
-        marks = self._store.marks(origin.identity if origin.is_stored_file else None)
+        marks = self._store.marks(origin.identity if origin.is_stored else None)
         page, name = _Page(TabModel(origin, marks)), origin.name
         shortened = name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH // 2]}…{name[-_NAME_LENGTH // 2 :]}"
         place = self.addTab(page, menu_text(shortened))
@@ -160,10 +157,3 @@ class Tabs(QTabWidget):
             self.setTabIcon(self.currentIndex(), QIcon())
             (page.tab or self._load(page)).setFocus()
         self.current_tab_changed.emit()
-
-
-def _is_same_file(file: Path | int, other: Path) -> bool:
-    try:
-        return os.path.samestat(os.stat(file), other.stat())  # noqa: PTH116 (may be a descriptor)
-    except OSError:
-        return False

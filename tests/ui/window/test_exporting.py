@@ -78,6 +78,28 @@ def test_a_failed_save_is_explained(start, write_log, tmp_path):
     assert "Cannot save" in user.dialog.text()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes")
+def test_saving_over_a_private_file_keeps_it_private(start, write_log):
+    user, path = start(write_log("secret\n")), write_log("before\n", "saved.log")
+    path.chmod(0o600)
+    user.tab.exporter.save(user.tab.exporter.view(), path)
+    user.wait_for(lambda: user.message.startswith("Saved"))
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("secret\n", 0o600)
+
+
+@pytest.mark.parametrize("rest", ["", "other text\n" * 2000], ids=["cut", "regrown"])
+def test_saving_a_log_that_was_cut_fails_aloud_and_changes_nothing(start, write_log, tmp_path, rest):
+    log, path = write_log("a line\n" * 1000), write_log("before\n", "saved.log")
+    user = start(log)
+    everything = user.tab.exporter.view()
+    log.write_text(rest + "x\n")
+    user.wait_for(lambda: user.tab.model.document.lines.generation != everything.lines.generation)
+    user.tab.exporter.save(everything, path)
+    user.wait_for(lambda: QApplication.activeModalWidget() or user.message)
+    assert user.dialog.text().startswith("Nothing was saved")
+    assert (path.read_text(), list(tmp_path.glob("saved.log?*"))) == ("before\n", [])
+
+
 def test_a_line_in_full_is_pretty_and_has_its_frames(start, write_log):
     user = start(write_log('10%\rdone {"a": [1]}\n'))
     user.type("p")

@@ -1,5 +1,6 @@
 import os
 import random
+import sys
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from PySide6.QtCore import QPoint
 from tests.ui.log_view.driver import record
 from tests.ui.window.user import append
 from viewer import log
+from viewer.source import SourceChangedError
 from viewer.ui.actions.table import key_groups
 from viewer.ui.background import reader
 
@@ -82,11 +84,13 @@ def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log, qtbot, seed):
+def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log, qtbot, monkeypatch, seed):
     """pytest-qt fails it on any exception or Qt warning."""
     chance, path = random.Random(seed), write_log("")
     user = start(path)
-    tab, panel = user.tab, user.tab.filter_panel
+    tab, panel, fail = user.tab, user.tab.filter_panel, sys.excepthook
+    # The program tells of a line that has just been cut away in the status bar.
+    monkeypatch.setattr(sys, "excepthook", lambda *fault: isinstance(fault[1], SourceChangedError) or fail(*fault))
     texts = [
         "::group::step",
         "::endgroup::",
@@ -97,7 +101,18 @@ def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log
         "10:00:01 a\rb",
         "",
     ]
-    opens_dialog = {"open", "save_view", "save_selection", "keys", "line", "line_in_full", "close", "quit", "paste"}
+    opens_dialog = {
+        "open",
+        "open_folder",
+        "save_view",
+        "save_selection",
+        "keys",
+        "line",
+        "line_in_full",
+        "close",
+        "quit",
+        "paste",
+    }
     names = [each.name for group in key_groups().values() for each in group if each.name not in opens_dialog]
     names += ["filter_step", "copy_step", "clear_marks", "as_stored"]
     outlines = [tab.side_panel.steps.items, tab.side_panel.problems.items]
@@ -182,14 +197,45 @@ def test_the_end_of_a_pipe_is_told(start, tmp_path):
     assert user.window.status.extent.text().startswith("2 lines,")
 
 
+def ruled_rows(user):
+    view = user.tab.view
+    image = view.viewport().grab().toImage()
+    tops = [QPoint(500, each.y) * image.devicePixelRatio() for each in view._navigator.screen.placed()]
+    return [image.pixelColor(top) == user.window.theme.warning for top in tops]
+
+
 def test_a_rule_in_the_log_marks_the_seam_of_a_rotation(start, write_log):
     path = write_log("old\nunfinished")
     user = start(path)
     write_log("new\nnewer\n", "draft").replace(path)
     user.wait_for(lambda: len(user.shown) == 4)
-    view = user.tab.view
-    image = view.viewport().grab().toImage()
-    tops = [
-        image.pixelColor(QPoint(500, each.y) * image.devicePixelRatio()) for each in view._navigator.screen.placed()
-    ]
-    assert [colour == user.window.theme.warning for colour in tops] == [False, False, True, False]
+    assert ruled_rows(user) == [False, False, True, False]
+
+
+def test_the_rule_of_a_rotation_stays_under_a_filter(start, write_log):
+    path = write_log("old\nhidden\n")
+    user = start("--exclude", "hidden", path)
+    write_log("hidden\nnew\n", "draft").replace(path)
+    user.wait_for(lambda: user.shown == [1, 4])
+    assert ruled_rows(user) == [False, True]
+
+
+def test_a_marked_line_can_be_cut_from_a_rotated_and_filtered_log(start, write_log):
+    path = write_log(LINES)
+    user = start("-f", "-e", "line", path)
+    write_log("line of the new file\n", "draft").replace(path)
+    user.wait_for(lambda: user.line == 301)
+    user.type("m")
+    path.write_text("")
+    user.window.grab()
+    user.wait_for(lambda: 301 not in user.shown and not user.tab.model.marks)
+    user.window.grab()
+
+
+def test_a_new_line_in_a_folded_step_is_shown_while_following(start, write_log):
+    path = write_log("::group::a\n::endgroup::\n" * 3 + "::group::b\none\n")
+    user = start("-f", path)
+    user.choose("fold_all")
+    assert 8 not in user.shown
+    append(path, "two\n")
+    user.wait_for(lambda: user.shown[-1] == 9)

@@ -1,12 +1,11 @@
 import gc
 import sys
-import zipfile
 from collections import Counter
 
 import psutil
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, Qt, QUrl
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from tests.holdings import open_descriptors
 from tests.ui.window.user import DEMO, append, rows_of
@@ -59,16 +58,14 @@ def test_a_binary_file_can_be_opened_anyway(start, write_log):
     user.wait_for(lambda: user.tab.view.isVisible() and user.shown)
 
 
-def test_an_archive_offers_its_members(start, tmp_path):
-    with zipfile.ZipFile(tmp_path / "run.zip", "w") as archive:
-        archive.writestr("0_build.txt", "built\n")
-        archive.writestr("1_test.txt", "tested\n")
-    user = start()
-    user.window.opener.open_paths([str(tmp_path / "run.zip")])
-    assert user.dialog.comboBoxItems() == ["0_build.txt", "1_test.txt"]
-    assert user.dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok).isEnabled()
-    user.answer("1_test.txt")
-    assert user.tab.model.document.lines.text(0) == "tested"
+def test_older_parts_are_offered_and_stay_included(start, write_log):
+    assert not start(write_log("alone\n")).window.status.older_parts.isVisible()
+    write_log("yesterday\n", "app.log.1")
+    user = start(write_log("today\n", "app.log"))
+    user.click(user.window.status.older_parts)
+    user.wait_for(lambda: user.shown == [1, 2])
+    user.leave()
+    assert list(start().tab.model.document.lines.texts()) == ["yesterday", "today"]
 
 
 def test_dropped_files_and_pasted_text_open_in_tabs(start, write_log):

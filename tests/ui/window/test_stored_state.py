@@ -1,8 +1,19 @@
+import hashlib
 import json
+import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
 LOG = "alpha\nbeta\ngamma\nbeta again\n"
+
+
+def store(home, files):
+    for name, content in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(json.dumps({"version": 1, **content}))
 
 
 def test_files_position_filter_marks_and_settings_come_back(start, write_log):
@@ -18,7 +29,7 @@ def test_files_position_filter_marks_and_settings_come_back(start, write_log):
     assert user.window.store.recent_files()[0].endswith("test.log")
 
 
-def test_files_of_version_1_open_whole(start, write_log, home):
+def test_files_that_lack_keys_open(start, write_log, home):
     path = write_log(LOG)
     term = {"text": "^B", "regex": True, "ignore_case": True, "whole_word": False, "excludes": False, "on": True}
     files = {
@@ -26,15 +37,70 @@ def test_files_of_version_1_open_whole(start, write_log, home):
         "config/filters.json": {"filters": {"Mine": {"terms": [term], "context": 0, "level": None}}},
         "state/session.json": {"tabs": [{"path": str(path), "line": 3}], "searches": ["gamma"]},
     }
-    for name, content in files.items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_text(json.dumps({"version": 1, **content}))
+    store(home, files)
     user = start()
     settings = user.window.store.preferences.settings
     assert (settings.points, settings.timestamps, settings.highlights, user.line) == (13, "gap", {"beta": 2}, 3)
     user.choose_in("saved_filters", "Mine")
     user.press("Ctrl+F", "Up")
     assert (user.shown, user.tab.find_bar.input.field.text()) == ([2, 4], "gamma")
+
+
+def test_all_that_the_first_release_stored_opens_whole(start, write_log, home):
+    """These are the files that it wrote, but for the path."""
+    path = write_log(
+        "::group::build\n10:00:01 alpha\n10:00:02 beta\n10:00:03 a.c:1:1: error: beta\n10:00:04 beta gamma\n"
+        "::endgroup::\nbeta outside\n"
+    )
+    term = {"text": "beta", "regex": True, "ignore_case": False, "whole_word": False, "excludes": False, "on": True}
+    wanted = {"terms": [term, {**term, "text": "gamma", "excludes": True}], "match_all": False, "level": "warning"}
+    wanted |= {"step": "build", "step_line": None, "marked_only": False, "since": "10:00:02", "until": "", "context": 0}
+    tab = {"path": str(path), "format": "github", "encoding": "cp1252", "as_stored": False, "allow_binary": False}
+    tab |= {"member": None, "line": 4, "following": False, "filter": wanted}
+    settings = {"wrap": True, "zoom": 1, "side_panel": False, "highlights": {"a": 0}, "timestamps": "hidden"}
+    name = hashlib.blake2b(os.fsencode(f"{path}\n"), digest_size=12).hexdigest()
+    store(
+        home,
+        {
+            "config/settings.json": settings,
+            "config/filters.json": {"filters": {"Mine": wanted}},
+            "state/session.json": {"recent_files": [str(path)], "side_width": 333, "tabs": [tab], "current_tab": 0},
+            f"state/marks/{name}.json": {"marks": {"4": "74d4ae4aee81609d24c86930"}},
+        },
+    )
+    user = start()
+    assert (user.line, user.shown, user.tab.model.marks, user.window.store.notices) == (4, [4], {3}, [])
+    assert vars(user.window.store.preferences.settings).items() >= settings.items()
+    user.choose("clear_filter")
+    user.choose_in("saved_filters", "Mine")
+    user.leave()
+    session = json.loads((home / "state" / "session.json").read_text())
+    (kept,) = session["tabs"]
+    assert (session["version"], session["side_width"], session["recent_files"]) == (1, 333, [str(path)])
+    assert {**kept, "filter": {key: kept["filter"][key] for key in wanted}}.items() >= tab.items()
+
+
+def test_of_100_tabs_only_the_one_in_front_is_loaded_and_none_is_lost(start, write_log, home):
+    tabs = [{"path": str(write_log(LOG, f"{number}.log")), "line": 3} for number in range(100)]
+    store(home, {"state/session.json": {"tabs": tabs, "current_tab": 40}})
+    user = start()
+    assert (user.window.tabs.count(), [tab.model.origin.name for tab in user.window.tabs]) == (100, ["40.log"])
+    user.leave()
+    user = start()
+    user.press("Ctrl+PgDown")
+    assert (user.window.tabs.count(), user.tab.model.origin.name, user.line) == (100, "41.log", 3)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no SIGTERM to catch")
+def test_being_told_to_end_keeps_the_tabs(write_log, home, qtbot):
+    path, session = write_log(LOG), home / "state" / "session.json"
+    with subprocess.Popen([sys.executable, "-m", "viewer", path], stdin=subprocess.DEVNULL) as program:
+        try:
+            qtbot.waitUntil(session.exists, timeout=30_000)  # it holds the recent files as soon as the log is opened
+        finally:
+            program.terminate()
+    assert program.returncode == 128 + signal.SIGTERM
+    assert [tab["path"] for tab in json.loads(session.read_text())["tabs"]] == [str(path)]
 
 
 def test_a_filter_is_saved_by_name(start, write_log):

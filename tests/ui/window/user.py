@@ -1,5 +1,7 @@
 """Drive the real window by keys and clicks."""
 
+from contextlib import suppress
+
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
@@ -7,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from viewer.options import parse_options
+from viewer.source import SourceChangedError
 from viewer.support.folders import resource_folder
 from viewer.ui.main_window import MainWindow
 
@@ -51,7 +54,12 @@ class User:
         self.wait_for(self.window.isActiveWindow)
 
     def wait_for(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=20_000)
+        def holds():
+            with suppress(SourceChangedError):  # the window is about to read the file again
+                return bool(condition())
+            return False
+
+        self._qtbot.waitUntil(holds, timeout=20_000)
 
     def settle(self):
         """Wait until the log is read, and no search is under way."""
@@ -126,4 +134,4 @@ def append(path, text):
 def _is_settled(tab):
     update, search = tab.model.update, tab.model.filter
     is_filtered = not search.is_on or search.is_complete or search.fault
-    return tab.fault or (update and update.diagnosis and is_filtered and not tab.finder.is_busy)
+    return tab.fault or (update and update.is_complete and is_filtered and not tab.finder.is_busy)

@@ -11,9 +11,13 @@ _SIDEWAYS_COLUMNS = 8
 # fmt: off
 _FILE: tuple[Entry, ...] = (
     Command("open", "&Open…", ("Ctrl+O",), on_workspace=lambda space: space.opener.ask()),
+    Command("open_folder", "Open &Folder…", ("Ctrl+Shift+O",), on_workspace=lambda space: space.opener.ask_folder()),
     Submenu("recent", "Open &Recent", submenus.fill_recent),
     Command("paste", "Open from &Clipboard", ("Ctrl+V",), on_workspace=lambda space: space.opener.paste()),
     Command("reload", "Re&load", ("F5",), on_tab=lambda tab: tab.reload()),
+    Command("rotated", "Include Older &Parts",
+            on_tab=lambda tab: tab.read_with(rotated=not tab.model.origin.options.rotated),
+            is_checked=lambda space: bool(space.tabs.current and space.tabs.current.model.origin.options.rotated)),
     None,
     Command("save_view", "&Save Shown Lines…", ("Ctrl+S",),
             on_tab=lambda tab: tab.exporter.ask_to_save(tab.exporter.view())),

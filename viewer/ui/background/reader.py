@@ -6,9 +6,10 @@ import time
 
 from PySide6.QtCore import QObject, QTimer
 
-from viewer.diagnosis import Diagnosis
-from viewer.log import Log
-from viewer.source import SourceChangedError
+from viewer.document import Document
+from viewer.document_reader import DocumentReader
+from viewer.run import Run
+from viewer.source import SourceChangedError, has_older_parts
 from viewer.ui.background.worker import Worker
 from viewer.ui.model.origin import Origin
 from viewer.ui.model.tab_model import LogUpdate, TabModel
@@ -25,7 +26,7 @@ _DIAGNOSIS_SECONDS = 0.5
 
 
 class LogReader(Worker):
-    """The thread that owns a tab's `Log`. It publishes a `LogUpdate` whenever the log has changed."""
+    """The thread that owns a tab's open log or run. It publishes a `LogUpdate` whenever that has changed."""
 
     def __init__(self, model: TabModel, parent: QObject) -> None:
         super().__init__(parent)
@@ -36,12 +37,12 @@ class LogReader(Worker):
         self.published.connect(lambda: QTimer.singleShot(0, self, self._taken.set))  # by then it has been painted
         # The rest belongs to the thread.
         self._served: tuple[Origin] | None = None
-        self._log: Log | None = None
+        self._log: DocumentReader[Document] | None = None
         self._shown: object = None
         self._is_watching = False
-        self._diagnosis: Diagnosis | None = None
+        self._latest: LogUpdate | None = None
+        self._has_older_parts = False
         self._is_diagnosis_stale = True
-        self._generation: int | None = None
         self._next_diagnosis_at = -math.inf
         self._next_batch_at = -math.inf
         self._next_progress_at = time.monotonic() + _SMALL_FILE_SECONDS * (origin.stored_size <= _SMALL_BYTES)
@@ -86,32 +87,44 @@ class LogReader(Worker):
             return 0
         return 0 if has_more else _POLL_SECONDS
 
-    def _current_log(self) -> Log:
+    def _current_log(self) -> DocumentReader[Document]:
         request = self._request
         (origin,) = request
         is_new, self._served = request is not self._served, request
-        if self._log is None or (is_new and origin.is_stored_file):
-            reopened = Log(origin.open(), origin.format, use_pool=True)
+        if self._log is None or (is_new and origin.is_stored):
+            reopened = origin.open(lambda: self._is_stopped)
             self._finish()
             self._log, self._is_watching = reopened, False
+            self._has_older_parts = origin.path is not None and has_older_parts(origin.path)
         elif is_new:  # a pipe, or a file that has gone, can be had only from its source
-            self._log.source.reconfigure(origin.options)
-            self._log.set_format(origin.format)
+            self._log.read_as(origin.options, origin.format)
         return self._log
 
-    def _update_of(self, log: Log) -> LogUpdate:
+    def _update_of(self, log: DocumentReader[Document]) -> LogUpdate:
         self._shown = log.revision
-        document = log.snapshot()
+        document, before = log.snapshot(), self._latest
         document.steps.failed()  # works out the tree's shape here, which spares the UI thread
-        if document.lines.generation != self._generation:
-            self._generation, self._diagnosis = document.lines.generation, None
+        if before is None or before.document.lines.generation != document.lines.generation:
+            before = LogUpdate(document)
         self._is_diagnosis_stale = True
-        is_due = self._diagnosis is None or time.monotonic() >= self._next_diagnosis_at
-        if document.progress is None and is_due:
-            self._diagnosis, self._is_diagnosis_stale = document.diagnose(), False
-            self._next_diagnosis_at = time.monotonic() + _DIAGNOSIS_SECONDS
-        return LogUpdate(document, self._diagnosis, log.tail() if self._wants_tail else None, log.is_streaming)
+        is_due = before.diagnosis is None or time.monotonic() >= self._next_diagnosis_at
+        has_failed_job = isinstance(document, Run) and is_due and document.diagnosis.failures
+        if is_due and (document.progress is None or has_failed_job):
+            before, self._is_diagnosis_stale = _diagnosed(document), False
+            self._next_diagnosis_at = time.monotonic() + _DIAGNOSIS_SECONDS * (document.progress is None)
+        self._latest = before._replace(
+            document=document,
+            tail=log.tail() if self._wants_tail else None,
+            is_streaming=log.is_streaming,
+            has_older_parts=self._has_older_parts,
+        )
+        return self._latest
 
     def _finish(self) -> None:
         if self._log:
             self._log.close()
+
+
+def _diagnosed(document: Document) -> LogUpdate:
+    run = document.diagnosis if isinstance(document, Run) else None
+    return LogUpdate(document, document.diagnose(), run, document.tests)

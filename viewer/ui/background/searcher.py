@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QObject
 
+from viewer.document import Document
 from viewer.errors import SteplogError
-from viewer.log import Snapshot
 from viewer.query import Filter, Search
 from viewer.source import SourceChangedError
 from viewer.ui.background.worker import Worker
@@ -21,7 +21,7 @@ class Searcher(Worker):
         super().__init__(parent)
         self._model = model
         self._state = state
-        self._request: tuple[Filter, Snapshot] | None = None
+        self._request: tuple[Filter, Document] | None = None
         self._search: Search | None = None  # the thread's own, as is the next
         self._given_up: tuple[Filter, int] | None = None
         model.changed.connect(self._keep_up)
@@ -48,7 +48,7 @@ class Searcher(Worker):
         try:
             if self._search is None or self._search.filter != wanted:
                 self._search, seconds = Search(wanted), _FIRST_SLICE_SECONDS
-            has_more = self._search.advance(document.lines, document.problems, seconds)
+            has_more = self._search.run(document, seconds)
         except SourceChangedError:  # the reader starts again, and a new request comes
             self._search = None
             return None

@@ -21,7 +21,7 @@ def lead_the_way(model: TabModel) -> None:
 
 
 def follow(model: TabModel, is_following: bool = True) -> None:
-    model.has_moved = True
+    model.take_over()
     model.set_following(is_following)
 
 

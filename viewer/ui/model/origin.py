@@ -2,30 +2,36 @@
 
 import contextlib
 import os
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from viewer.source import Source, SourceOptions, open_source, source_from_bytes
+from viewer.document import Document
+from viewer.document_reader import DocumentReader
+from viewer.engine_options import source_options
+from viewer.log_set import open_log, reader_of
+from viewer.options import Options
+from viewer.source import SourceOptions, find_members, source_from_bytes
 from viewer.support.shared_files import STANDARD_INPUT
 from viewer.text.controls import defuse
-from viewer.ui.model.stored import value_of
+from viewer.ui.model.stored import items_of, value_of
 
 
 @dataclass(frozen=True)
 class Origin:
-    """A file, standard input or pasted text, with the options for reading it."""
+    """A file, a folder, standard input or pasted text, with the options for reading it."""
 
     path: Path | None = None  # absolute; None for standard input and for pasted text
     pasted: bytes | None = field(default=None, repr=False)
     options: SourceOptions = field(default_factory=SourceOptions)
     format: str | None = None
+    jobs: tuple[str, ...] = ()  # of a run, only those whose name holds one of these
 
     @classmethod
-    def named(cls, name: str, options: SourceOptions | None = None, format: str | None = None) -> "Origin":
+    def named(cls, name: str, options: Options) -> "Origin":
         # Not resolved: a symbolic link that is repointed must be followed to its new target.
         path = None if name == STANDARD_INPUT else Path(name).absolute()
-        return cls(path, None, options or SourceOptions(), format)
+        return cls(path, None, source_options(options), options.format, tuple(options.jobs))
 
     @classmethod
     def from_json(cls, stored: object) -> "Origin":
@@ -34,11 +40,13 @@ class Origin:
             as_stored=value_of(stored, "as_stored", False),
             allow_binary=value_of(stored, "allow_binary", False),
             member=value_of(stored, "member", "") or None,
+            rotated=value_of(stored, "rotated", False),
         )
-        return cls(Path(value_of(stored, "path", "")), None, options, value_of(stored, "format", "") or None)
+        format, jobs = value_of(stored, "format", "") or None, tuple(items_of(stored, "jobs", str))
+        return cls(Path(value_of(stored, "path", "")), None, options, format, jobs)
 
     def to_json(self) -> dict[str, object]:
-        return {"path": str(self.path), "format": self.format, **self.options._asdict()}
+        return {"path": str(self.path), "format": self.format, "jobs": self.jobs, **self.options._asdict()}
 
     @property
     def name(self) -> str:
@@ -51,9 +59,11 @@ class Origin:
         return self.path is None and self.pasted is None
 
     @property
-    def is_stored_file(self) -> bool:
+    def is_stored(self) -> bool:
         """Whether it can be opened again on another day."""
-        return self.path is not None and os.path.isfile(self.path)  # noqa: PTH113 (Path.is_file can raise)
+        with contextlib.suppress(OSError):
+            return self.path is not None and (self.path.is_file() or self.path.is_dir())
+        return False
 
     @property
     def stored_size(self) -> int:
@@ -67,10 +77,17 @@ class Origin:
         """What two tabs on the same log share."""
         return None if self.path is None else f"{self.path}\n{self.options.member or ''}"
 
-    def with_options(self, **options: Any) -> "Origin":
-        return replace(self, options=self.options._replace(**options))
+    def holds(self, path: Path) -> bool:
+        """Whether a file, under any of its names, is this log or lies in this run's folder."""
+        own = 0 if self.is_standard_input else self.path
+        with contextlib.suppress(OSError):
+            if own is not None:
+                status = os.stat(own)  # noqa: PTH116 (may be a descriptor)
+                return any(os.path.samestat(status, each.stat()) for each in (path, *path.resolve().parents))
+        return False
 
-    def open(self) -> Source:
+    def open(self, is_cancelled: Callable[[], bool]) -> DocumentReader[Document]:
         if self.pasted is not None:
-            return source_from_bytes(self.pasted, self.options)
-        return open_source(self.path or STANDARD_INPUT, self.options)
+            return reader_of(find_members(source_from_bytes(self.pasted, self.options)), self.format, use_pool=True)
+        path = self.path or STANDARD_INPUT
+        return open_log(path, self.options, self.format, jobs=self.jobs, use_pool=True, is_cancelled=is_cancelled)

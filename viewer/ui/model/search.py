@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
+from viewer.document import Document
 from viewer.index import Lines
-from viewer.log import Snapshot
 from viewer.query import Filter, Matches
 from viewer.source import SourceError
 from viewer.text.controls import defuse
@@ -29,11 +29,11 @@ class SearchState:
 
     def __init__(self) -> None:
         self.wanted = Filter()
-        self.request: tuple[Filter, Snapshot] | None = None  # for the thread: a new tuple whenever there is work
+        self.request: tuple[Filter, Document] | None = None  # for the thread: a new tuple whenever there is work
         self.matches: Matches | None = None
         self.fault = ""
         self._answered: Filter | None = None
-        self._document: Snapshot | None = None
+        self._document: Document | None = None
 
     @property
     def is_on(self) -> bool:
@@ -62,7 +62,7 @@ class SearchState:
             1.0 if self.is_complete else min(_NEARLY_ALL, read * matches.searched_lines / max(1, len(document.lines)))
         )
 
-    def ask(self, wanted: Filter, document: Snapshot) -> None:
+    def ask(self, wanted: Filter, document: Document) -> None:
         if wanted == self.wanted and document is self._document:
             return
         has_restarted = self._document and self._document.lines.generation != document.lines.generation
@@ -82,7 +82,7 @@ class SearchState:
         return True
 
 
-def placeholder(document: Snapshot, search: SearchState) -> str:
+def placeholder(document: Document, search: SearchState) -> str:
     """What the view says while it has no line to show."""
     if not document.lines:
         return "Waiting for input…" if document.is_growing else "The log is empty."

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, ParamSpec
 
-from viewer.diagnosis import Diagnosis
+from viewer.diagnosis import Diagnosis, RunDiagnosis
+from viewer.diagnosis.tests import ReportedTests
+from viewer.document import Document, LineOrigin
 from viewer.index import Lines
-from viewer.log import Snapshot
 from viewer.query import AllRows, Filter, Pattern, RevealedRows, Rows
 from viewer.source import SourceError
 from viewer.ui.model.content import Content
@@ -15,8 +16,9 @@ from viewer.ui.model.filter_state import FilterState
 from viewer.ui.model.folding import Folding, Folds
 from viewer.ui.model.marks import Marks
 from viewer.ui.model.origin import Origin
+from viewer.ui.model.renumbering import changed_folds, same_line
 from viewer.ui.model.search import SearchState, placeholder
-from viewer.ui.model.stored import value_of
+from viewer.ui.model.stored import items_of, value_of
 
 _GAP_LINES_AT_ONCE = 100
 _REMEMBERED_JUMPS = 200
@@ -42,10 +44,19 @@ class Event(Generic[_Arguments]):
 class LogUpdate(NamedTuple):
     """What the reader has found so far."""
 
-    document: Snapshot
-    diagnosis: Diagnosis | None = None  # None until the end has been reached; it may lag a little behind a growing log
+    document: Document
+    # These three come once the end has been reached, or a job has failed. They may lag a little behind a growing log.
+    diagnosis: Diagnosis | None = None
+    run: RunDiagnosis | None = None
+    tests: ReportedTests = ReportedTests()
     tail: Lines | None = None  # the last lines, unnumbered, while they are wanted and the index is far from them
     is_streaming: bool = False
+    has_older_parts: bool = False  # rotated away from the file
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether all there is has been read, and diagnosed."""
+        return self.diagnosis is not None and self.document.progress is None
 
 
 class PendingJump(NamedTuple):
@@ -83,11 +94,12 @@ class TabModel:
         self._folding = Folding()
         self._revealed: list[tuple[int, int]] = []  # lines shown in spite of the filter
         self._line_to_unfold: int | None = None  # as soon as it has been read
+        self._awaited: LineOrigin | None = None  # to be gone to, when the document has it
         self._behind: list[int] = []
         self._ahead: list[int] = []
 
     @property
-    def document(self) -> Snapshot | None:
+    def document(self) -> Document | None:
         return self.update.document if self.update else None
 
     @property
@@ -113,7 +125,9 @@ class TabModel:
 
     def to_json(self) -> dict[str, object]:
         """The tab as the session stores it."""
-        place = {"line": 1 if self.is_in_tail else self.line + 1, "following": self.is_following}
+        document, line = self.document, self.current_line
+        job, line = self._awaited or (document.origin(line) if document and line is not None else LineOrigin(None, 0))
+        place = {"line": line + 1, "job": job, "following": self.is_following}
         return {**self.origin.to_json(), **place, "filter": self.filter_state.to_json(), "panels": self.panel_state}
 
     def restore(self, stored: object) -> None:
@@ -122,15 +136,13 @@ class TabModel:
         if value_of(stored, "following", False):
             self.has_moved = True
             self.set_following(True)
-        elif (line := value_of(stored, "line", 0)) > 1:
-            self.go_to(line - 1)
+        elif (place := LineOrigin(value_of(stored, "job", "") or None, value_of(stored, "line", 0) - 1)).line > 0:
+            self.go_to_origin(place)
 
     def take_update(self, update: LogUpdate) -> None:
         before, self.update = self.update, update
         if before and before.document.lines.generation != update.document.lines.generation:
-            self._revealed = []
-            self._folding.choose_for_all(None)
-            self._line_to_unfold = None if self.is_following else self.line
+            self._start_anew(before.document, update.document)
         elif before and before.is_streaming and not update.is_streaming:
             self._folding.peek(())
             self.told.emit("The input has ended")
@@ -138,6 +150,8 @@ class TabModel:
             self._unfold_new_lines(before.document.lines, update.document)
         if before and before.document.progress is None and not self.is_following and not self.is_in_tail:
             self._keep_open(before.document, update.document)
+        if self._awaited:
+            self.go_to_origin(self._awaited)
         self._refold()
 
     def set_filter(self, state: FilterState, *, shows_whole_log: bool = False) -> None:
@@ -178,7 +192,7 @@ class TabModel:
     def toggle_mark(self, line: int) -> None:
         if self.document and not self.is_in_tail and line < len(self.document.lines):
             with suppress(SourceError):
-                self._marks.toggle(self.document.lines, line)
+                self._marks.toggle(self.document, line)
             self.refresh()
 
     def clear_marks(self) -> None:
@@ -208,6 +222,19 @@ class TabModel:
         self._reveal(line)
         self.moved.emit()
 
+    def go_to_origin(self, place: LineOrigin) -> None:
+        """Jump to a line as its own file counts it, as soon as that has been read."""
+        document, self.has_moved = self.document, True
+        line = document.line_of(place) if document else None
+        if line is None and (document is None or document.progress is not None):
+            self._awaited = place
+        else:
+            self.go_to(place.line if line is None else line, is_remembered=place != self._awaited)
+
+    def take_over(self) -> None:
+        """The user has moved, so nothing may move the view unasked."""
+        self.has_moved, self._awaited = True, None
+
     def peek_at(self, line: int, columns: tuple[int, int], origin: int) -> None:
         """Make one of a run of tries that count as a single jump from `origin`, and leave no steps open."""
         if origin != line and self._behind[-1:] != [origin]:
@@ -229,7 +256,7 @@ class TabModel:
         if self.update and self.folds:
             document, tail = self.update.document, self.update.tail
             with suppress(SourceError):
-                self.marks = self._marks.shown(document.lines)
+                self.marks = self._marks.shown(document)
             self.filter.ask(self.filter_state.to_filter(document.steps, self.marks), document)
             self.find.ask(Filter(include=(self.find_pattern,)) if self.find_pattern else Filter(), document)
             self.is_in_tail = bool(tail) and not self.is_filtered and (self.is_following or self.is_in_tail)
@@ -238,13 +265,15 @@ class TabModel:
             else:
                 content = self._content_of(document, self.folds)
             self.content = content._replace(
+                document=document,
+                columns=tuple(items_of(self.panel_state, "columns", str)),
                 seams=frozenset(notice.offset for notice in document.notices if notice.offset),
                 placeholder="" if content.rows else placeholder(document, self.filter),
             )
         self.changed.emit()
 
     def _jump(self, line: int, columns: tuple[int, int] | None = None) -> None:
-        self.line, self.pending_jump = line, PendingJump(line, columns)
+        self.line, self.pending_jump, self._awaited = line, PendingJump(line, columns), None
 
     def _reveal(self, line: int) -> None:
         self._line_to_unfold, self.is_in_tail = line, False
@@ -253,12 +282,24 @@ class TabModel:
                 self._revealed.append((line, line))
         self._refold()
 
-    def _keep_open(self, before: Snapshot, document: Snapshot) -> None:
+    def _start_anew(self, before: Document, document: Document) -> None:
+        """Take in a log that was read again. Where the lines of several were only renumbered, keep what was chosen."""
+        self._revealed = []
+        self._folding.choose_for_all(None)
+        if self.folds and before.jobs:
+            for step, is_folded in changed_folds(self.folds, before, document):
+                self._folding.choose([step], is_folded)
+        self._behind, self._ahead = (
+            [same_line(line, before, document) for line in lines] for lines in (self._behind, self._ahead)
+        )
+        self._line_to_unfold = None if self.is_following else same_line(self.line, before, document)
+
+    def _keep_open(self, before: Document, document: Document) -> None:
         """A step that ends must not fold under its reader."""
         if self.folds and before.lines.generation == document.lines.generation:
             self._folding.choose((step for step in before.steps.path(self.line) if step not in self.folds), False)
 
-    def _unfold_new_lines(self, before: Lines, document: Snapshot) -> None:
+    def _unfold_new_lines(self, before: Lines, document: Document) -> None:
         if document.lines.end > before.end:
             count = len(document.lines)
             first = max(min(len(before), count - 1), count - _FRESH_LINES)
@@ -278,7 +319,7 @@ class TabModel:
             self.folds = self._folding.folds(document.steps, len(document.lines))
         self.refresh()
 
-    def _content_of(self, document: Snapshot, folds: Folds) -> Content:
+    def _content_of(self, document: Document, folds: Folds) -> Content:
         lines, shown = document.lines, self.content
         content = Content(lines, folds.rows, document.steps, document.problems, self.find.matches, folds, self.marks)
         was_unfiltered = shown and not shown.is_filtered and shown.lines.generation == lines.generation

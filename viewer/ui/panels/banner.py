@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
 
 from viewer.diagnosis import Diagnosis
-from viewer.log import Snapshot
+from viewer.document import Document
 from viewer.problems import Severity, Verdict
 from viewer.steps import Status
 from viewer.text.units import count_of, format_duration, shortened
@@ -82,7 +82,7 @@ class Banner(QFrame):
         self.style().polish(self)
 
 
-def _headline(document: Snapshot, diagnosis: Diagnosis, status: Status) -> str:
+def _headline(document: Document, diagnosis: Diagnosis, status: Status) -> str:
     steps = document.steps
     if status is Status.UNKNOWN:
         return "No verdict"
@@ -102,7 +102,7 @@ def _quoted(title: str) -> str:
     return f"“{shortened(title, _TITLE_LENGTH)}”"
 
 
-def _remark(document: Snapshot, status: Status) -> str:
+def _remark(document: Document, status: Status) -> str:
     if status is Status.UNKNOWN:
         return "The log ends without saying whether the build passed."
     errors, warnings = (document.problems.count(severity) for severity in (Severity.ERROR, Severity.WARNING))

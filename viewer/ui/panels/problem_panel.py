@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from viewer.log import Snapshot
+from viewer.document import Document
 from viewer.problems import Problem, Repeat, Severity
 from viewer.text.units import count_of
 from viewer.ui.icons import SEVERITY_SHAPES
@@ -41,7 +41,7 @@ class ProblemPanel(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._document: Snapshot | None = None
+        self._document: Document | None = None
         self._groups: Groups = {}
         self._expanded: set[int] = set()  # groups, by the line of their first problem
         self._grouped_runs: dict[Severity, list[_Run]] = {}
@@ -57,7 +57,7 @@ class ProblemPanel(QWidget):
         self.items.chosen.connect(lambda row: self.line_chosen.emit(self._problem_on(row).line))
         self.items.toggled.connect(self._toggle)
 
-    def show_problems(self, document: Snapshot, groups: Groups) -> None:
+    def show_problems(self, document: Document, groups: Groups) -> None:
         self._document = document
         if groups is not self._groups:
             self._groups = groups

@@ -1,9 +1,13 @@
 """The facts of the current log, and of the current line."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QProgressBar, QStatusBar, QToolButton
 
-from viewer.log import Snapshot
+from viewer.document import Document
+from viewer.source import SourceError
 from viewer.text.controls import defuse
 from viewer.text.units import count_of, format_size
 from viewer.ui.model.tab_model import TabModel
@@ -16,7 +20,7 @@ _PROGRESS_STEPS = 1000
 class StatusBar(QStatusBar):
     """The strip at the window's foot."""
 
-    def __init__(self, formats: QMenu, encodings: QMenu, as_stored: QAction, follow: QAction) -> None:
+    def __init__(self, actions: Mapping[str, QAction], submenus: Mapping[str, QMenu]) -> None:
         super().__init__(sizeGripEnabled=False)
         self.setContentsMargins(2, 0, 6, 1)
         self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
@@ -28,16 +32,21 @@ class StatusBar(QStatusBar):
         self.recovery = tool_button(
             "Lines recovered", "This log had lost its line ends. Switch between recovered and stored"
         )
-        self.recovery.clicked.connect(as_stored.trigger)
-        self.format = _menu_button("Format of the log", formats)
-        self.encoding = _menu_button("Encoding of the log", encodings)
+        self.recovery.clicked.connect(actions["as_stored"].trigger)
+        self.older_parts = tool_button(
+            "Include older parts", "Begin with the parts that were rotated away", is_checkable=True
+        )
+        self.older_parts.clicked.connect(actions["rotated"].trigger)
+        self.format = _menu_button("Format of the log", submenus["format"])
+        self.encoding = _menu_button("Encoding of the log", submenus["encoding"])
         self.follow = tool_button("Follow", "Stay at the end as the log grows")
-        self.follow.setDefaultAction(follow)
+        self.follow.setDefaultAction(actions["follow"])
         self._parts = (
             self.progress,
             self.problem,
             self.position,
             self.extent,
+            self.older_parts,
             self.recovery,
             self.format,
             self.encoding,
@@ -58,15 +67,24 @@ class StatusBar(QStatusBar):
         document, line, is_streaming = model.update.document, model.current_line, model.update.is_streaming
         info = document.info
         self.progress.setValue(round((document.progress or 0) * _PROGRESS_STEPS))
-        self.problem.setText("" if line is None else _problem_text(document, line))
-        self.position.setText("" if line is None or not document.lines else f"Ln {line + 1:,}")
+        with suppress(SourceError):
+            self.problem.setText("" if line is None else _problem_text(document, line))
+        self.position.setText("" if line is None or not document.lines else f"Ln {document.origin(line).line + 1:,}")
         packing = f" ({info.compression})" if info.compression else ""
         so_far = " so far" if is_streaming or document.progress is not None else ""
-        self.extent.setText(f"{count_of(len(document.lines), 'line')}{so_far}, {format_size(document.size)}{packing}")
+        jobs = f"{count_of(len(document.jobs), 'job')}, " if document.jobs else ""
+        self.older_parts.setChecked(model.origin.options.rotated)
+        self.extent.setText(
+            f"{jobs}{count_of(len(document.lines), 'line')}{so_far}, {format_size(document.size)}{packing}"
+        )
         self.recovery.setText("Lines recovered" if info.recovered else "As stored")
         self.format.setText(menu_text(document.format_title))
         self.encoding.setText(info.encoding)
-        is_hidden = {self.progress: document.progress is None, self.recovery: not info.flattened}
+        is_hidden = {
+            self.progress: document.progress is None,
+            self.recovery: not info.flattened,
+            self.older_parts: not model.update.has_older_parts,
+        }
         for part in self._parts:
             part.setHidden(is_hidden.get(part, False))
 
@@ -78,7 +96,7 @@ def _menu_button(purpose: str, menu: QMenu) -> QToolButton:
     return button
 
 
-def _problem_text(document: Snapshot, line: int) -> str:
+def _problem_text(document: Document, line: int) -> str:
     problems = document.problems
     problem = problems.at(line)
     if problem is None:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from viewer.log import Snapshot
+from viewer.document import Document
 from viewer.problems import Severity
 from viewer.steps import Status, Step
 from viewer.text.units import count_of, format_duration
@@ -25,7 +25,7 @@ class StepPanel(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._shown: tuple[Snapshot, Folds] | None = None
+        self._shown: tuple[Document, Folds] | None = None
         self._numbers = np.empty(0, np.int64)  # the step on each row
         self._longest = 0.0
         self._widest_duration = ""
@@ -55,7 +55,7 @@ class StepPanel(QWidget):
     def step_on(self, row: int) -> int:
         return int(self._numbers[row])
 
-    def show_steps(self, document: Snapshot, folds: Folds) -> None:
+    def show_steps(self, document: Document, folds: Folds) -> None:
         self._shown = document, folds
         self._longest = float(np.fmax.reduce(document.steps.durations, initial=0))
         self._widest_duration = format_duration(self._longest) if self._longest >= 60 else "0.0s"

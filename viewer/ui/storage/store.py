@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from viewer.document import LineOrigin
 from viewer.support.folders import config_folder, state_folder
 from viewer.ui.model.marks import MarkChanges, Marks, digest
 from viewer.ui.model.stored import items_of, value_of
@@ -42,7 +43,11 @@ class Store(QObject):
 
         def save(changes: MarkChanges) -> None:
             with file.changing() as stored:
-                stored["marks"] = {str(line + 1): each for line, each in {**_marks(stored), **changes}.items() if each}
+                by_name: dict[str | None, dict[str, str]] = {}
+                for (name, line), fingerprint in {**_marks(stored), **changes}.items():
+                    if fingerprint:
+                        by_name.setdefault(name, {})[str(line + 1)] = fingerprint
+                stored["marks"], stored["marks_by_job"] = by_name.pop(None, {}), by_name
 
         return Marks(_marks(file.read()), save)
 
@@ -79,6 +84,12 @@ class Store(QObject):
             stored[key] = list(dict.fromkeys([text, *items_of(stored, key, str)]))[:most]
 
 
-def _marks(stored: object) -> dict[int, str]:
-    marks: dict[str, object] = value_of(stored, "marks", {})
-    return {int(key) - 1: each for key, each in marks.items() if _LINE_NUMBER.fullmatch(key) and isinstance(each, str)}
+def _marks(stored: object) -> dict[LineOrigin, str]:
+    by_job: dict[str, object] = value_of(stored, "marks_by_job", {})
+    return {
+        LineOrigin(name, int(number) - 1): fingerprint
+        for name, marks in ((None, value_of(stored, "marks", dict[str, object]())), *by_job.items())
+        if isinstance(marks, dict)
+        for number, fingerprint in marks.items()
+        if _LINE_NUMBER.fullmatch(number) and isinstance(fingerprint, str)
+    }

@@ -161,7 +161,7 @@ class LogTab(QStackedWidget):
         self._once_painted.timeout.connect(self._make_extras)
         view.current_line_changed.connect(self._note_position)
         view.following_changed.connect(self._note_position)
-        view.user_moved.connect(self._take_over)
+        view.user_moved.connect(model.take_over)
         view.fold_toggled.connect(partial(jumps.toggle_fold, model))
         view.gap_clicked.connect(model.reveal_gap)
         view.mark_toggled.connect(model.toggle_mark)
@@ -190,9 +190,6 @@ class LogTab(QStackedWidget):
     def _note_position(self) -> None:
         if not self._is_showing and self.model.content:
             self.model.note_position(self.view.current_line, self.view.is_following)
-
-    def _take_over(self) -> None:
-        self.model.has_moved = True
 
     def _paint_matches(self) -> None:
         """Those of the find, or else of the filter's terms."""
@@ -223,7 +220,7 @@ class LogTab(QStackedWidget):
         self.notices.show_notices(update.document.notices)
         self.model.take_update(update)
         jumps.lead_the_way(self.model)
-        if before and before.diagnosis and _error_count(update) > _error_count(before):
+        if before and before.is_complete and _error_count(update) > _error_count(before):
             self.errors_gained.emit()
 
     def _show_fault(self, error: Exception) -> None:

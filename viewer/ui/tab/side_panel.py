@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from viewer.log import Snapshot
+from viewer.document import Document
 from viewer.problems import Severity, group_repeats
 from viewer.steps import Status
 from viewer.ui.background.task import Job, TaskRunner
@@ -70,7 +70,7 @@ class SidePanel(QSplitter):
         self._view = view
         self._model = model
         self._is_wanted = True
-        self._document: Snapshot | None = None
+        self._document: Document | None = None
         self._folds: Folds | None = None
         self._groups: Groups = {}
         self._grouped_count = 0
@@ -199,7 +199,7 @@ class SidePanel(QSplitter):
             self._track_problem()
 
 
-def _group(document: Snapshot) -> Job[Groups]:
+def _group(document: Document) -> Job[Groups]:
     groups = {}
     for severity in Severity:
         yield 0.0

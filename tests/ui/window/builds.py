@@ -1,0 +1,42 @@
+"""Small runs and server logs for the window to open."""
+
+import zipfile
+
+ERROR = "src/sum.c:3:7: error: expected ';'"
+
+
+def job(*, error=None, lines=("compiling",)):
+    """A finished job as GitHub writes it. Its third step holds `lines`, from line 9 on, and then the error."""
+    texts = ["Current runner version: '2.322.0'"]
+    for command, output in (("./fetch", "fetched"), ("./configure", "configured")):
+        texts += [f"##[group]Run {command}", "##[endgroup]", output]
+    texts += ["##[group]Run make", *lines, "##[endgroup]"]
+    texts += [error, "##[error]Process completed with exit code 2."] if error else []
+    return stamped([*texts, "Cleaning up orphan processes"])
+
+
+def stamped(texts):
+    return "".join(
+        f"2030-01-01T10:{number // 60:02}:{number % 60:02}.0000000Z {text}\n" for number, text in enumerate(texts)
+    )
+
+
+JOBS = {"0_lint.txt": job(), "1_build.txt": job(error=ERROR), "2_docs.txt": job()}
+
+
+def write_run(path, jobs=JOBS):
+    """An archive where the name ends in `.zip`, and otherwise a folder."""
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, text in jobs.items():
+                archive.writestr(name, text)
+    else:
+        path.mkdir()
+        for name, text in jobs.items():
+            (path / name).write_bytes(text.encode())
+    return path
+
+
+def served(service, seconds, level="INFO"):
+    """A record at each of these seconds past ten o'clock."""
+    return "".join(f"2030-01-01 10:{each // 60:02}:{each % 60:02} {level} {service} at {each}\n" for each in seconds)
