@@ -1,6 +1,7 @@
 """Find the web address or the `file:line` at a column. Nothing here opens anything."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ class ReferenceKind(StrEnum):
 
 
 class Reference(NamedTuple):
+    """A place outside the log."""
+
     kind: ReferenceKind
     target: str  # an http(s) address, or a path as the log wrote it
     line: int | None = None  # as the log wrote it, so counted from 1, which is what editors expect
@@ -48,6 +51,10 @@ def reference_in(text: str, column: int) -> Reference | None:
         if match.start() <= column < match.end():
             return _reference(match)
     return None
+
+
+def references_in(text: str) -> Iterator[Reference]:
+    return filter(None, map(_reference, _REFERENCE.finditer(text)))
 
 
 def _reference(match: re.Match[str]) -> Reference | None:

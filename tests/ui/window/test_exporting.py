@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QApplication
 from tests.ui.window.user import DEMO, OPENS_A_MENU
 from viewer.errors import SteplogError
 from viewer.text.references import Reference, ReferenceKind
+from viewer.ui.model.checkouts import find_file
 from viewer.ui.tab import excerpt
-from viewer.ui.tab.line_actions import editor_command, find_file
+from viewer.ui.tab.line_actions import editor_command
 
 LOG = "10:00:00 \x1b[31mer\x1b[1mror\x1b[0m\n10:00:01 a\0b\n10:00:02 third\n"
 
@@ -113,7 +114,7 @@ def test_a_file_named_on_a_line_opens_in_the_editor(start, write_log, tmp_path):
     user.type("o")
     user.answer(f'"{sys.executable}" "{editor}" {{file}}:{{line}}:{{column}}')
     user.wait_for(lambda: record.exists() and record.read_text() == f"{source}:3:7")
-    assert user.message == "Opening /build/src/sum.c:3:7"
+    assert user.message == f"Opening {source}:3:7"
     user.choose("editor")
     assert "editor.py" in user.dialog.textValue()
 
@@ -121,7 +122,8 @@ def test_a_file_named_on_a_line_opens_in_the_editor(start, write_log, tmp_path):
 def test_no_editor_is_asked_for_where_the_file_is_not_here(start, write_log):
     user = start(write_log("src/absent.c:3:7: note: here\n"))
     user.type("o")
-    assert (user.message, QApplication.activeModalWidget()) == ("There is no src/absent.c on this machine", None)
+    assert user.message.startswith("There is no src/absent.c on this machine")
+    assert "checkout" in user.dialog.windowTitle()
 
 
 @OPENS_A_MENU

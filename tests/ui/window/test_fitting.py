@@ -14,9 +14,9 @@ def test_the_verdict_is_the_last_part_of_the_banner_to_give_way(start):
     user = start(DEMO)
     banner = user.tab.banner
     user.window.resize(2400, 640)
-    user.wait_for(lambda: banner.width() == 2400 and is_whole(banner._remark))
-    user.window.resize(2400 - banner._remark.width() + banner._remark.sizeHint().width() // 2, 640)
-    user.wait_for(lambda: not is_whole(banner._remark))
+    user.wait_for(lambda: banner.width() == 2400 and is_whole(banner.remark))
+    user.window.resize(2400 - banner.remark.width() + banner.remark.sizeHint().width() // 2, 640)
+    user.wait_for(lambda: not is_whole(banner.remark))
     assert is_whole(banner.headline)
 
 

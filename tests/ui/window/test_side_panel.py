@@ -3,7 +3,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractSlider, QApplication
 
 from tests.ui.window.user import DEMO, OPENS_A_MENU, rows_of
-from viewer.problems import Severity, group_repeats
 
 
 def test_the_tree_and_the_list_play_down_the_same_error(start):
@@ -44,22 +43,20 @@ def test_a_short_list_leaves_its_room_to_a_long_one(start, write_log):
     assert problems > 2 * steps
 
 
+def test_steps_that_are_folded_away_claim_no_room(start, write_log):
+    step = "section_start:1:{0}\r\x1b[0K{0}\n{1}section_end:2:{0}\r\x1b[0K\n".format
+    log = "".join(step(name, step("inner", "x\n") * 20) for name in "abc") + "a.c:1:1: warning: odd\n" * 50
+    side = start(write_log(log)).tab.side_panel
+    assert side.steps.items.row_count == 3
+    assert side.sizes()[1] > 2 * side.sizes()[0]
+
+
 def test_the_side_panel_gives_way_in_a_narrower_window(start):
     user = start(DEMO)
     user.window.resize(1500, 640)
     user.wait_for(lambda: user.tab.side_panel.width() > 430)
     user.window.resize(1024, 640)
     user.wait_for(lambda: user.tab.side_panel.width() < 330)
-
-
-def test_a_count_of_repeats_says_when_there_may_be_more(start, write_log):
-    error = "a.c:1:1: error: no\nfine\n"
-    few, many = (start(write_log(error * count, f"{count}.log")).tab for count in (2, 3))
-    groups = {Severity.ERROR: group_repeats(few.model.document.problems, Severity.ERROR)}
-    panel = few.side_panel.problems
-    for tab, badge in ((few, "×2"), (many, "×2+")):
-        panel.show_problems(tab.model.document, groups)
-        assert panel.items._row_at(0).badge == ("", badge)
 
 
 THREE_STEPS = "".join(f"::group::{name}\nin {name}\n::endgroup::\n" for name in ("fetch", "build", "test"))
@@ -86,7 +83,7 @@ def test_a_search_of_the_steps_says_when_it_finds_none(start, write_log):
     steps = start(write_log(THREE_STEPS)).tab.side_panel.steps
     for text, titles in (("BUI", ["build"]), ("deploy", []), ("", ["fetch", "build", "test"])):
         steps.search.setText(text)
-        assert (rows_of(steps.items), steps.no_match.isVisible()) == (titles, not titles)
+        assert (rows_of(steps.items), steps.items.empty_label.isVisible()) == (titles, not titles)
 
 
 def open_menu(outline, row):
@@ -133,5 +130,3 @@ def test_the_problems_list_points_at_the_problem_on_the_current_line(start, writ
     assert rows_pointed_at() == [0, 2, 1, 0, None]
     panel.items.toggled.emit(0)
     assert rows_pointed_at() == [1, 4, 3, 2, None]
-    panel.show_problems(user.tab.model.document, {})
-    assert rows_pointed_at() == [0, 3, 1, 2, None]

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from viewer.text.patterns import compiled
 from viewer.text.units import count_of
 
 _REPORTED_GROUPS = 10
 _REPORTED_NAMES = 3
+# A file, module or class, before the part of a name that tells one test from its neighbours.
+_QUALIFIED = r"(?P<owner>[\w./\\$-]+(?:::\w+)*)(?:::|#|\.(?=\w+(?:[\[(/]|$)))(?P<own>.+)"
 
 
 class FailedTest(NamedTuple):
@@ -18,6 +21,12 @@ class FailedTest(NamedTuple):
     runner: str
     title: str  # what its runner calls it in print, which says more than a name like `cart.spec.js:3`
     scope: str = ""  # the file, package or project that tells it from others of its name
+
+    @property
+    def title_parts(self) -> tuple[str, str]:
+        """Its own name, and the file, module or class that it is in."""
+        match = compiled(_QUALIFIED).fullmatch(self.title)
+        return (match["own"], match["owner"]) if match else (self.title, self.scope)
 
 
 class Totals(NamedTuple):

@@ -1,25 +1,83 @@
 """The verdict, and the likely cause."""
 
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
+from itertools import zip_longest
 
-from viewer.diagnosis import Diagnosis
-from viewer.document import Document
-from viewer.problems import Severity, Verdict
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy
+
 from viewer.steps import Status
-from viewer.text.units import count_of, format_duration, shortened
+from viewer.text.controls import defuse
 from viewer.ui.icons import status_icon
 from viewer.ui.model import jumps
-from viewer.ui.model.tab_model import TabModel
-from viewer.ui.panels.problem_panel import gist_first
-from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row
+from viewer.ui.model.answer import Answer, Statement, answer_of
+from viewer.ui.model.tab_model import LogUpdate, TabModel
+from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, tool_button
 from viewer.ui.theme import Theme
 
 _ICON_SIZE = 24
-_TITLE_LENGTH = 52
+_GAP = 10
+_NARROWEST_WRAP = 300  # or a layout that tries out widths would ask for a tower
+
+
+class StatementLabel(QLabel):
+    """A `Statement` in full. Unlike a plain label, it also wraps within a word, such as a long path."""
+
+    line_chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.statement = Statement("")
+        self._lead = ""
+
+    def show_statement(self, statement: Statement) -> None:
+        if statement != self.statement:
+            self.statement, self._lead = statement, defuse(statement.lead)
+            self.setText(": ".join(filter(None, (self._lead, defuse(statement.text)))).replace("\t", " "))
+            self.setCursor(Qt.CursorShape.ArrowCursor if statement.line is None else Qt.CursorShape.PointingHandCursor)
+            self.setObjectName("dimmed" if statement.is_aside else "")
+            self.style().polish(self)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def heightForWidth(self, width: int) -> int:  # noqa: N802 (Qt's)
+        return round(self._laid_out(width).boundingRect().height() + 0.5)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._laid_out(self.width()).draw(painter, QPointF())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.statement.line is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.line_chosen.emit(self.statement.line)
+
+    def _laid_out(self, width: int) -> QTextLayout:
+        layout, option = QTextLayout(self.text(), self.font()), QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        lead, bold = QTextLayout.FormatRange(), QTextCharFormat()
+        bold.setFontWeight(QFont.Weight.DemiBold)
+        lead.start, lead.length, lead.format = 0, len(self._lead.encode("utf-16-le", "replace")) // 2, bold
+        layout.setFormats([lead])
+        layout.beginLayout()
+        top = 0.0
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(max(width, _NARROWEST_WRAP))
+            line.setPosition(QPointF(0, top))
+            top += line.height()
+        layout.endLayout()
+        return layout
 
 
 class Banner(QFrame):
-    """The strip above a build's log. It stays away where there is nothing to tell."""
+    """The strip above a log that gives its `Answer`. It stays away where there is nothing to tell."""
+
+    compare_clicked = Signal()
+    sibling_clicked = Signal(int)  # the failed job, by its place in the run
 
     def __init__(self, model: TabModel, theme: Theme) -> None:
         super().__init__()
@@ -29,51 +87,73 @@ class Banner(QFrame):
         self._model = model
         self._theme = theme
         self._status = Status.UNKNOWN
+        self._shown: tuple[LogUpdate | None, int] = (None, 0)
         self._icon = QLabel()
         self.headline = ElidedLabel("heading")
-        self._remark = ElidedLabel("dimmed")
-        self.cause = ElidedLabel()
+        self.tests = ElidedLabel()
+        self.remark = ElidedLabel("dimmed")
+        self.statements: list[StatementLabel] = []
+        self.sibling_button = tool_button("Compare with a passing job", "Show what is new in the failed job")
+        self.sibling_button.setObjectName("link")
+        self.compare_button = QPushButton("Compare…")
+        self.compare_button.setToolTip("Show what is new since another log or run")
         self.go_button = QPushButton("Go to cause")
         self.copy_button = QPushButton("Copy report")
+        self._lay_out()
+        self.sibling_button.clicked.connect(self._ask_for_sibling)
+        self.compare_button.clicked.connect(self.compare_clicked)
         self.go_button.clicked.connect(lambda: jumps.to_cause(model))
-        model.changed.connect(self._show_diagnosis)
-        first_row, texts = QWidget(), QWidget()
-        self._remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it gives way first
-        layout = in_row(self.headline, self._remark, spacing=12)
-        layout.setStretchFactor(self._remark, 1)
-        first_row.setLayout(layout)
-        texts.setLayout(in_column(first_row, self.cause, spacing=2))
-        layout = in_row(self._icon, texts, self.go_button, self.copy_button, margins=(10, 6), spacing=10)
-        layout.setStretchFactor(texts, 1)
-        self.setLayout(layout)
+        model.changed.connect(self._show_model)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
         self._show_status(self._status)
 
-    def _show_diagnosis(self) -> None:
-        if not (update := self._model.update):
+    def _lay_out(self) -> None:
+        self.remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it gives way first
+        buttons = self.compare_button, self.go_button, self.copy_button
+        first_row = in_row(self._icon, self.headline, self.tests, self.remark, *buttons, spacing=_GAP)
+        first_row.setStretchFactor(self.remark, 1)
+        self._paragraphs = in_column(spacing=2)
+        below = in_row(spacing=_GAP)
+        below.setContentsMargins(_ICON_SIZE + _GAP, 0, 0, 0)
+        below.addLayout(self._paragraphs, 1)
+        below.addWidget(self.sibling_button, alignment=Qt.AlignmentFlag.AlignTop)
+        layout = in_column(margins=(_GAP, 6), spacing=2)
+        layout.addLayout(first_row)
+        layout.addLayout(below)
+        self.setLayout(layout)
+
+    def _show_model(self) -> None:
+        update, cause_number = self._model.update, self._model.cause_number
+        if not update or (update is self._shown[0] and cause_number == self._shown[1]):
             return
-        document, diagnosis, cause_number = update.document, update.diagnosis, self._model.cause_number
-        if diagnosis is None or (diagnosis.verdict is Verdict.UNKNOWN and not document.is_build):
-            self.hide()
-            return
-        is_running = diagnosis.verdict is Verdict.UNKNOWN and document.is_growing
-        status = Status.RUNNING if is_running else Status(diagnosis.verdict.value)
-        if status is not self._status or self.isHidden():
-            self._show_status(status)
-        self.headline.show_text(_headline(document, diagnosis, status))
-        causes = diagnosis.causes
-        if causes:
-            cause = causes[cause_number % len(causes)]
-            which = f" {cause_number % len(causes) + 1} of {len(causes)}" if len(causes) > 1 else ""
-            self._remark.show_text(f"Likely cause{which}, line {cause.problem.line + 1:,}: {cause.reason}")
-            self.cause.show_text(gist_first(cause.problem.text))
-        else:
-            self._remark.show_text(_remark(document, status))
-        self.cause.setVisible(bool(causes))
-        self.go_button.setVisible(bool(causes))
-        self.show()
+        self._shown = update, cause_number
+        if answer := answer_of(update, cause_number):
+            self._show_answer(answer)
+            self.tests.show_text(f"Tests: {update.tests.headline}")
+            can_compare = not update.document.comparison and answer.status is not Status.RUNNING
+            for widget, is_wanted in (
+                (self.tests, update.tests.headline),
+                (self.go_button, update.diagnosis and update.diagnosis.causes),
+                (self.compare_button, can_compare),
+                (self.sibling_button, can_compare and update.run and update.run.failed and update.run.passed),
+            ):
+                widget.setVisible(bool(is_wanted))
+        self.setVisible(answer is not None)
+
+    def _show_answer(self, answer: Answer) -> None:
+        if answer.status is not self._status or self.isHidden():
+            self._show_status(answer.status)
+        self.headline.show_text(answer.headline)
+        self.remark.show_text(answer.remark)
+        while len(self.statements) < len(answer.statements):
+            self.statements.append(label := StatementLabel())
+            label.line_chosen.connect(self._go_to)
+            self._paragraphs.addWidget(label)
+        for label, statement in zip_longest(self.statements, answer.statements):
+            label.show_statement(statement or Statement(""))
+            label.setVisible(statement is not None)
 
     def _show_status(self, status: Status) -> None:
         self._status = status
@@ -81,30 +161,14 @@ class Banner(QFrame):
         self.setProperty("status", status.value)
         self.style().polish(self)
 
+    def _go_to(self, line: int) -> None:
+        diagnosis = self._model.update.diagnosis if self._model.update else None
+        if line in (lines := [cause.problem.line for cause in (diagnosis.causes if diagnosis else ())]):
+            self._model.cause_number = lines.index(line)
+        self._model.go_to(line)
 
-def _headline(document: Document, diagnosis: Diagnosis, status: Status) -> str:
-    steps = document.steps
-    if status is Status.UNKNOWN:
-        return "No verdict"
-    if status is Status.PASSED:
-        return "Passed" + (f" in {format_duration(steps.seconds)}" if steps.seconds else "")
-    if status is Status.RUNNING:
-        return "Running" + "".join(
-            f" {_quoted(steps.titles[step])}" for step in steps.path(len(document.lines) - 1)[-1:]
-        )
-    if diagnosis.failed_step is None or diagnosis.failed_step >= len(steps):
-        return "Failed"
-    step = steps[diagnosis.failed_step]
-    return f"Failed in {_quoted(step.title)}" + (f" after {format_duration(step.seconds)}" if step.seconds else "")
-
-
-def _quoted(title: str) -> str:
-    return f"“{shortened(title, _TITLE_LENGTH)}”"
-
-
-def _remark(document: Document, status: Status) -> str:
-    if status is Status.UNKNOWN:
-        return "The log ends without saying whether the build passed."
-    errors, warnings = (document.problems.count(severity) for severity in (Severity.ERROR, Severity.WARNING))
-    survived = " that it survived" if status is Status.PASSED and errors else ""
-    return f"{count_of(errors, 'error')}{survived}, {count_of(warnings, 'warning')}"
+    def _ask_for_sibling(self) -> None:
+        """For the failed job that the user is in, or else the first."""
+        if (update := self._model.update) and update.run and (failed := update.run.failed):
+            here = update.document.origin(self._model.here).name
+            self.sibling_clicked.emit(next((job for job in failed if update.run.names[job] == here), failed[0]))

@@ -2,9 +2,19 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QRectF,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -14,12 +24,14 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
+    QWidget,
 )
 
 from viewer.source import SourceError
 from viewer.text.controls import defuse
 from viewer.ui.icons import icon_pixmap
-from viewer.ui.panels.widgets import plain_tooltip
+from viewer.ui.panels.panel import Panel
+from viewer.ui.panels.widgets import in_column, in_row, plain_label, plain_tooltip
 from viewer.ui.theme import Theme, blend
 
 _INDENT, _ICON, _BADGE_ICON, _GAP, _MARGIN = 14, 16, 12, 6, 4
@@ -33,6 +45,15 @@ _ROOT = QModelIndex()
 _MOST_ROWS = 20_000_000  # beyond this a table's height in pixels overflows
 _ROW_PADDING = 8
 _CACHED_ROWS = 256
+_NARROWEST_NOTE = 40
+_FEWEST_ROWS = 3
+
+
+class Tag(NamedTuple):
+    """A word or two on the right of a row."""
+
+    text: str
+    tone: Literal["dimmed", "success", "warning"] = "dimmed"  # a colour of the theme
 
 
 class ItemRow(NamedTuple):
@@ -40,7 +61,7 @@ class ItemRow(NamedTuple):
 
     text: str
     details: str  # for the tooltip and screen readers
-    icon: str
+    icon: str  # "" for none
     depth: int = 0
     is_expanded: bool | None = None  # None where it has no children
     is_played_down: bool = False
@@ -49,9 +70,14 @@ class ItemRow(NamedTuple):
     figure: str | None = None  # in a column on the right
     widest_figure: str = ""
     bar: tuple[float, float] | None = None  # its start and length, as shares of the time line
+    note: str = ""  # dimmed, in what room the text leaves
+    tag: Tag | None = None  # the text gives way to it
+    keeps_its_end: bool = False  # a text that is too long loses its middle
 
 
 class _ItemDelegate(QStyledItemDelegate):
+    """The painter of an `ItemRow`."""
+
     def __init__(self, row_at: Callable[[int], ItemRow], theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
         self._row_at = row_at
@@ -72,12 +98,19 @@ class _ItemDelegate(QStyledItemDelegate):
         room = option.rect.adjusted(_indent(row), 0, -_MARGIN - 2, 0)
         if row.is_expanded is not None:
             self._draw_icon(painter, "down" if row.is_expanded else "right", room.left() + 2, room, _BADGE_ICON)
-        self._draw_icon(painter, row.icon, room.left() + _ICON, room, _ICON, is_faint=row.is_played_down)
-        room.setLeft(room.left() + 2 * _ICON + _GAP)
+        room.setLeft(room.left() + _ICON)
+        if row.icon:
+            self._draw_icon(painter, row.icon, room.left(), room, _ICON, is_faint=row.is_played_down)
+        room.setLeft(room.left() + _ICON * bool(row.icon) + _GAP)
         self._draw_right_side(painter, row, room, option.rect.width())
+        if row.tag:
+            painter.setPen(getattr(theme, row.tag.tone))
+            room.setRight(room.right() - _draw_text(painter, row.tag.text, room, _RIGHT) - _GAP)
         painter.setPen(theme.dimmed if row.is_played_down else theme.text)
-        text = defuse(row.text[:300]).replace("\t", " ")
-        painter.drawText(room, _LEFT, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width()))
+        room.setLeft(room.left() + _draw_text(painter, row.text, room, _LEFT, row.keeps_its_end) + 2 * _GAP)
+        if room.width() >= _NARROWEST_NOTE:
+            painter.setPen(theme.dimmed)
+            _draw_text(painter, row.note, room, _LEFT)
         painter.restore()
 
     def _draw_right_side(self, painter: QPainter, row: ItemRow, room: QRect, full_width: int) -> None:
@@ -121,11 +154,22 @@ class _ItemDelegate(QStyledItemDelegate):
         painter.setOpacity(1)
 
 
+def _draw_text(painter: QPainter, text: str, room: QRect, alignment: Qt.AlignmentFlag, keeps_end: bool = False) -> int:
+    """Returns the width that it took."""
+    metrics = painter.fontMetrics()
+    mode = Qt.TextElideMode.ElideMiddle if keeps_end else Qt.TextElideMode.ElideRight
+    shown = metrics.elidedText(defuse(text[:300]).replace("\t", " "), mode, room.width())
+    painter.drawText(room, alignment, shown)
+    return metrics.horizontalAdvance(shown)
+
+
 def _indent(row: ItemRow) -> int:
     return _MARGIN + _INDENT * min(row.depth, _DEEPEST_INDENT)
 
 
 class _ItemModel(QAbstractListModel):
+    """A count of rows, whose texts are asked for when they are needed."""
+
     def __init__(self, row_at: Callable[[int], ItemRow], parent: QTableView) -> None:
         super().__init__(parent)
         self._row_at = row_at
@@ -166,6 +210,7 @@ class ItemList(QTableView):
     chosen = Signal(int)  # by a click or an arrow key
     entered = Signal()  # the user is done here, and wants the log
     toggled = Signal(int)
+    menu_requested = Signal(int, QPoint)  # the row, and a point on the screen
 
     def __init__(self, name: str, row_at: Callable[[int], ItemRow], theme: Theme) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -187,6 +232,11 @@ class ItemList(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + _ROW_PADDING)
+        self.empty_label = plain_label("", "dimmed")  # shown while there are no rows
+        self.empty_label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty_label.setWordWrap(True)
+        self.viewport().setLayout(in_column(self.empty_label))
+        self.customContextMenuRequested.connect(self._request_menu)
 
     @property
     def row_count(self) -> int:
@@ -204,7 +254,15 @@ class ItemList(QTableView):
         """Rows may have changed. While a log is being read, those on screen seldom have, and need no painting."""
         self._row_at.cache_clear()
         self._model.set_count(min(count, _MOST_ROWS))
+        self.empty_label.setVisible(not count)
         self._repaint_if_changed()
+
+    def _request_menu(self, point: QPoint) -> None:
+        row = self.rowAt(point.y())
+        row = self.currentIndex().row() if row < 0 else row
+        if row >= 0:
+            self.point_at(row)  # so that it is plain which row the menu is for
+            self.menu_requested.emit(row, self.viewport().mapToGlobal(point))
 
     def _repaint_if_changed(self) -> None:
         first = max(0, self.rowAt(0))
@@ -222,6 +280,13 @@ class ItemList(QTableView):
             self.setCurrentIndex(self._model.index(row))
             if not is_in_sight:
                 self.scrollTo(self.currentIndex(), QAbstractItemView.ScrollHint.PositionAtCenter)
+
+    def choose_first(self) -> None:
+        """As Enter does in a search box above the list."""
+        if self.row_count:
+            self.setFocus()
+            self.point_at(0)
+            self.chosen.emit(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -261,8 +326,36 @@ class ItemList(QTableView):
         """Qt's would read every row."""
 
 
+class ListPanel(Panel):
+    """A panel that is mostly an `ItemList`."""
+
+    def __init__(self, items: ItemList) -> None:
+        super().__init__()
+        self.items = items
+        self.wants_front = False  # of the other tabs, until the user picks one
+        items.entered.connect(self.entered)
+
+    def most_rows(self) -> int:
+        """How many it should have room for."""
+        raise NotImplementedError
+
+    def needed_height(self) -> int:
+        return self.items.height_for(max(_FEWEST_ROWS, self.most_rows()))
+
+    def set_theme(self, theme: Theme) -> None:
+        self.items.set_theme(theme)
+
+
 def _row_or_fault(row_at: Callable[[int], ItemRow], row: int) -> ItemRow:
     try:
         return row_at(row)
     except SourceError as error:
         return ItemRow("…", str(error), "info")
+
+
+def list_header(*widgets: QWidget | None) -> QFrame:
+    """The strip of controls above a list."""
+    header = QFrame()
+    header.setObjectName("header")
+    header.setLayout(in_row(*widgets, margins=(8, 3), spacing=8))
+    return header

@@ -1,148 +1,233 @@
-"""The errors, then the warnings. Repeats are grouped as far as that has been worked out, and the rest follow singly."""
+"""The list of errors and warnings, which can be searched and grouped, and follows the filter."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
-from itertools import accumulate
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from viewer.document import Document
-from viewer.problems import Problem, Repeat, Severity
+from viewer.problems import Problem, Severity
 from viewer.text.units import count_of
+from viewer.ui.background.task import TaskRunner
 from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.log_view.annotations import is_survived
-from viewer.ui.panels.item_list import ItemList, ItemRow
-from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, plain_label
+from viewer.ui.model.grouped_rows import GroupedRows, GroupShape
+from viewer.ui.model.problem_groups import Grouping, ProblemGroup, ProblemGroups, group_problems
+from viewer.ui.model.problem_parts import message_and_place
+from viewer.ui.model.tab_model import TabModel
+from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, list_header
+from viewer.ui.panels.widgets import ElidedLabel, in_column
 from viewer.ui.theme import Theme
 
-Groups = Mapping[Severity, list[Repeat]]
 _WIDEST_LINED_UP = 99_999  # room for longer line numbers would be taken from every text
-# The icon beside the text already tells the level.
-_LEAD = re.compile(
-    r"^##\[\w+\]|^\[?(?:ERROR|FATAL|SEVERE|WARN(?:ING)?)\]? +(?:\[[^\]]*\] +)?(?:\w+(?:\.[\w$]+)+ +[-:] )?(?=\S)"
-)
-_FOLDERS = re.compile(r"(?<![^\s'\"‘`(\[])(?:[A-Za-z]:)?[\\/]?(?:[\w.@+~-]+[\\/]){2,}(?=[\w.+-]+[:(])")
+_REST_MILLISECONDS = 200  # between groupings of a growing log; more where they take long
+_GROUPED_IN_A_MILLISECOND = 20
+_MOST_ROWS_TO_OPEN = 30
+_ROWS_FOR_HEADINGS = 2
 
 
-class _Run(NamedTuple):
-    """Rows in a row: one group, or the problems of a severity that are in none."""
+class _Ungrouped(NamedTuple):
+    """The problems of a severity that grouping has not reached, by their ranks."""
 
-    length: int
     severity: Severity
-    group: Repeat | None = None
-    first_rank: int = 0
+    ranks: range
 
 
-class ProblemPanel(QWidget):
-    line_chosen = Signal(object)
+class ProblemPanel(ListPanel):
+    """The errors, then the warnings. Unless some are left out, those not yet grouped follow singly, however many."""
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__()
+    open_requested = Signal()  # of the current problem, in the editor
+
+    def __init__(self, model: TabModel, theme: Theme) -> None:
+        super().__init__(ItemList("Problems", self._row_at, theme))
+        self._model = model
         self._document: Document | None = None
-        self._groups: Groups = {}
-        self._expanded: set[int] = set()  # groups, by the line of their first problem
-        self._grouped_runs: dict[Severity, list[_Run]] = {}
-        self._partly_grouped: set[Severity] = set()  # so a group may have more repeats than it knows of
-        self._runs: list[_Run] = []
-        self._first_rows = [0]
-        self._counts = ElidedLabel("dimmed")
-        self.items = ItemList("Problems", self._row_at, theme)
-        header = QFrame()
-        header.setObjectName("header")
-        header.setLayout(in_row(plain_label("Problems", "heading"), self._counts, None, margins=(8, 6), spacing=8))
-        self.setLayout(in_column(header, self.items))
-        self.items.chosen.connect(lambda row: self.line_chosen.emit(self._problem_on(row).line))
+        self._question: tuple[object, ...] = ()  # what the user has asked for
+        self._extent: tuple[object, ...] = ()  # how much there was to answer it from
+        self._grouped = ProblemGroups()
+        self._shows_all = True  # `_grouped` is by message, with no search or filter
+        self._toggled: set[int] = set()  # groups, by the line of their first problem
+        self._parts: list[ProblemGroup | _Ungrouped] = []
+        self._rows = GroupedRows()
+        self._grouper = TaskRunner(self)
+        self._rest = QTimer(self, singleShot=True)
+        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search.setAccessibleName("Search problems")
+        self.grouping = QComboBox()
+        self.grouping.setAccessibleName("Group problems")
+        self.grouping.addItems([f"By {each}" for each in Grouping])
+        self.footer = ElidedLabel("dimmed")
+        self.footer.setIndent(8)
+        self.footer.hide()
+        self.setLayout(in_column(list_header(self.search, self.grouping), self.items, self.footer))
+        self.search.textChanged.connect(self._regroup)
+        self.search.returnPressed.connect(self.items.choose_first)
+        self.grouping.currentIndexChanged.connect(self._regroup)
+        self.items.chosen.connect(lambda row: model.go_to(self.problem_on(row).line))
         self.items.toggled.connect(self._toggle)
+        self._rest.timeout.connect(self._regroup)
+        QShortcut(QKeySequence("O"), self.items, self.open_requested.emit, context=Qt.ShortcutContext.WidgetShortcut)
+        model.moved.connect(self._track)
 
-    def show_problems(self, document: Document, groups: Groups) -> None:
+    def problem_on(self, row: int) -> Problem:
+        """For a heading, the first of its group."""
+        number, place = self._rows.locate(row)
+        return self._problem_in(self._parts[number], place or 0)
+
+    def most_rows(self) -> int:
+        """Whatever the search, or the panel would move under the user's hand."""
+        count = self._document.problems.count() if self._document else 0
+        return count + min(count, _ROWS_FOR_HEADINGS)
+
+    def show_model(self) -> None:
+        before, document = self._document, self._model.document
         self._document = document
-        if groups is not self._groups:
-            self._groups = groups
-            self._lay_out_groups()
-        counts = {severity: document.problems.count(severity) for severity in reversed(Severity)}
-        self._counts.show_text(", ".join(count_of(count, each.name.lower()) for each, count in counts.items() if count))
-        self._runs, self._partly_grouped = [], set()
-        for severity, count in counts.items():
-            grouped = sum(group.count for group in self._groups.get(severity, ()))
-            if grouped < count:
-                self._partly_grouped.add(severity)
-            self._runs += [
-                *self._grouped_runs.get(severity, ()),
-                _Run(max(0, count - grouped), severity, None, grouped),
-            ]
-        self._first_rows = [0, *accumulate(run.length for run in self._runs)]
-        self.items.refresh(self._first_rows[-1])
+        if document and document is not before:
+            if before and before.lines.generation != document.lines.generation:
+                self._grouped, self._shows_all = ProblemGroups(), True
+            counts = document.problems.counts(0, len(document.lines))
+            found = ", ".join(count_of(count, each.name.lower()) for each, count in counts.items())
+            self.search.setPlaceholderText(f"Search {found}")
+            self._lay_out()
+            self.set_title("Problems" if counts else "")
+        self._regroup()
 
-    def track(self, line: int | None) -> None:
-        """Point at the problem that holds a line, or at its closed group."""
+    def _regroup(self) -> None:
+        """Grouping reads the text of each problem, so unasked it waits for the scan, and rests between runs."""
+        model, document = self._model, self._document
+        matches = model.filter.current_matches if model.is_filtered else None
+        if not document or (model.is_filtered and matches is None):
+            return
+        grouping, words = list(Grouping)[self.grouping.currentIndex()], self.search.text().strip()
+        shows_all = grouping is Grouping.MESSAGE and not words and matches is None
+        is_complete = model.filter.is_complete if model.is_filtered else document.progress is None
+        question = grouping, words, model.is_filtered and model.filter.wanted, document.lines.generation
+        extent = document.problems.count(), matches.match_count if matches else 0, document.comparison
+        is_new = question != self._question
+        if not is_new and (extent == self._extent or not is_complete or self._grouper.is_busy or self._rest.isActive()):
+            return
+        self._question, self._extent = question, extent
+        self._rest.stop()
+        if not document.problems.count() or (shows_all and not is_complete):
+            self._grouper.cancel()
+            self._extent = ()
+            self._take_groups(ProblemGroups(), shows_all=True, is_new=is_new)
+        else:
+            job = group_problems(document, grouping, words, matches)
+            self._grouper.run(job, lambda grouped: self._finish_grouping(grouped, shows_all, is_new))
+
+    def _finish_grouping(self, grouped: ProblemGroups, shows_all: bool, is_new: bool) -> None:
+        self._rest.start(_REST_MILLISECONDS + _count_in(grouped) // _GROUPED_IN_A_MILLISECOND)
+        self._take_groups(grouped, shows_all=shows_all, is_new=is_new)
+
+    def _take_groups(self, grouped: ProblemGroups, *, shows_all: bool, is_new: bool) -> None:
+        self._grouped, self._shows_all = grouped, shows_all
+        if is_new:
+            self._toggled = set()
+            self.items.clearSelection()  # its row is about to hold another problem
+            self.items.scrollToTop()
+        self._lay_out()
+        self._track()
+
+    def _lay_out(self) -> None:
+        assert self._document
+        grouped, problems, listed = self._grouped, self._document.problems, _count_in(self._grouped)
+        self._parts = []
+        for severity in reversed(Severity):
+            own = [group for group in grouped.groups if group.severity is severity]
+            self._parts += own
+            if self._shows_all:
+                done = sum(len(group.lines) for group in own)
+                self._parts.append(_Ungrouped(severity, range(done, problems.count(severity))))
+        starts_open = grouped.grouping is not Grouping.MESSAGE and listed + len(grouped.groups) <= _MOST_ROWS_TO_OPEN
+        self._rows = GroupedRows(self._shape_of(part, starts_open) for part in self._parts)
+        self.items.empty_label.setText(f"No problem matches the {'search' if self.search.text() else 'filter'}.")
+        self.items.refresh(len(self._rows))
+        self.footer.setVisible(not self._shows_all and 0 < listed < problems.count())
+        self.footer.show_text(f"{listed:,} of {problems.count():,}" + ("" if grouped.is_whole else ": only the first"))
+
+    def _shape_of(self, part: ProblemGroup | _Ungrouped, starts_open: bool) -> GroupShape:
+        if isinstance(part, _Ungrouped):
+            return GroupShape(len(part.ranks), has_heading=False, is_open=True)
+        if len(part.lines) == 1 and self._grouped.grouping is Grouping.MESSAGE:
+            return GroupShape(1, has_heading=False, is_open=True)
+        return GroupShape(len(part.lines), has_heading=True, is_open=starts_open != (part.lines[0] in self._toggled))
+
+    def _toggle(self, row: int) -> None:
+        if isinstance(part := self._parts[self._rows.locate(row)[0]], ProblemGroup):
+            self._toggled ^= {part.lines[0]}
+            self._lay_out()
+            self._track()
+
+    def _track(self) -> None:
+        """Point at the current line's problem, or at its closed group. Not while following: the list would run on."""
+        line = None if self._model.is_following else self._model.current_line
         problem = self._document.problems.at(line) if self._document and line is not None else None
         selected = [index.row() for index in self.items.selectedIndexes()]
-        if problem is None or not selected or self._problem_on(selected[0]).line != problem.line:
+        if problem is None or not selected or self.problem_on(selected[0]).line != problem.line:
             self.items.point_at(self._row_of(problem) if problem else None)
 
     def _row_of(self, problem: Problem) -> int | None:
         assert self._document
-        for run, first_row in zip(self._runs, self._first_rows, strict=False):
-            if run.severity is not problem.severity:
-                continue
-            if run.group is None:
-                place = self._document.problems.rank(problem.line, run.severity) - run.first_rank
-                return first_row + place if 0 <= place < run.length else None
-            place = bisect_left(run.group.lines, problem.line)
-            if run.group.lines[place : place + 1] == (problem.line,):
-                return first_row + (1 + place if run.length > 1 else 0)
+        rank = self._document.problems.rank(problem.line, problem.severity)
+        for number, part in enumerate(self._parts):
+            if isinstance(part, ProblemGroup):
+                if problem.line in part.lines:
+                    return self._rows.row_of(number, part.lines.index(problem.line))
+            elif part.severity is problem.severity and rank in part.ranks:
+                return self._rows.row_of(number, rank - part.ranks.start)
         return None
 
-    def _lay_out_groups(self) -> None:
-        self._grouped_runs = {
-            severity: [
-                _Run(1 + group.count * (group.problem.line in self._expanded), severity, group) for group in groups
-            ]
-            for severity, groups in self._groups.items()
-        }
-
-    def _toggle(self, row: int) -> None:
-        if self._document and (group := self._locate(row)[0].group):
-            self._expanded ^= {group.problem.line}
-            self._lay_out_groups()
-            self.show_problems(self._document, self._groups)
-
-    def _locate(self, row: int) -> tuple[_Run, int]:
-        number = bisect_right(self._first_rows, row) - 1
-        return self._runs[number], row - self._first_rows[number]
-
-    def _problem_on(self, row: int) -> Problem:
+    def _problem_in(self, part: ProblemGroup | _Ungrouped, place: int) -> Problem:
         assert self._document
-        run, place = self._locate(row)
-        if run.group is None:
-            return self._document.problems.nth(run.first_rank + place, run.severity)
-        return (self._document.problems.at(run.group.lines[place - 1]) if place else None) or run.group.problem
+        problems = self._document.problems
+        if isinstance(part, _Ungrouped):
+            return problems.nth(part.ranks[place], part.severity)
+        # The last problem of a growing log may turn out to be part of another, or none.
+        line = part.lines[place]
+        return problems.at(line) or Problem(line, line, line, part.severity, "…")
 
     def _row_at(self, row: int) -> ItemRow:
+        number, place = self._rows.locate(row)
+        part, shape = self._parts[number], self._rows.shapes[number]
+        item = self._problem_row(self._problem_in(part, place or 0))
+        if place is not None or isinstance(part, _Ungrouped):
+            return item._replace(depth=int(shape.has_heading))
+        is_played_down = item.is_played_down and self._problem_row(self._problem_in(part, -1)).is_played_down
+        item = item._replace(is_expanded=shape.is_open, is_played_down=is_played_down)
+        may_be_more = not self._grouped.is_whole or any(
+            isinstance(each, _Ungrouped) and each.severity is part.severity and each.ranks for each in self._parts
+        )
+        count, grouping = f"{shape.size:,}" + "+" * may_be_more, self._grouped.grouping
+        if grouping is Grouping.MESSAGE:
+            return item._replace(details=f"{item.details}, {count} times", note="", badge=("", f"×{count}"))
+        text, note = part.title or f"No {grouping}", ""
+        if grouping is Grouping.FILE and (path := PureWindowsPath(part.title)).parent.name:  # it takes both slashes
+            text, note = path.name, path.parent.name
+        details = ", ".join(filter(None, (part.title if note else "", count_of(shape.size, "problem"))))
+        return item._replace(text=text, details=details, note=note, figure=None, badge=("", f"×{count}"))
+
+    def _problem_row(self, problem: Problem) -> ItemRow:
         assert self._document
-        (run, place), problem, steps = self._locate(row), self._problem_on(row), self._document.steps
-        repeats = run.group.count if run.group and not place and run.group.count > 1 else 0
-        lines = (problem.line, run.group.lines[-1]) if run.group and repeats else (problem.line,)
-        times = f"{repeats:,}" + "+" * (run.severity in self._partly_grouped)
-        facts = [f"{problem.severity.name.lower()} at line {problem.line + 1:,}"]
-        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:]]
-        facts += [f"{times} times"] if repeats else []
+        document, steps = self._document, self._document.steps
+        message, place = message_and_place(problem.text)
+        job, line = document.origin(problem.line)
+        is_known = bool(document.comparison and document.comparison.is_known(problem))
+        facts = [place, f"{problem.severity.name.lower()} at line {line + 1:,}" + (f" of {job}" if job else "")]
+        facts += [f"in {steps.titles[step]}" for step in steps.path(problem.line)[-1:] if steps.titles[step] != job]
+        facts += ["also in the passing log"] * is_known
         return ItemRow(
-            text=gist_first(problem.text),
-            details=", ".join(facts),
+            text=message,
+            details=", ".join(filter(None, facts)),
             icon=SEVERITY_SHAPES[problem.severity],
-            depth=int(run.group is not None and place > 0),
-            is_expanded=run.length > 1 if repeats else None,
-            is_played_down=problem.severity is Severity.ERROR and all(is_survived(steps, line) for line in lines),
-            badge=("", f"×{times}") if repeats else None,
-            figure=str(problem.line + 1),
-            widest_figure=str(min(len(self._document.lines), _WIDEST_LINED_UP)),
+            is_played_down=is_known or (problem.severity is Severity.ERROR and is_survived(steps, problem.line)),
+            note=place or job or "",
+            figure=str(line + 1),
+            widest_figure=str(min(len(document.lines), _WIDEST_LINED_UP)),
         )
 
 
-def gist_first(text: str) -> str:
-    """A problem's text without its tag, logger and folders, which would push the message out of sight."""
-    return _FOLDERS.sub("…/", _LEAD.sub("", text[:500]))
+def _count_in(grouped: ProblemGroups) -> int:
+    return sum(len(group.lines) for group in grouped.groups)
