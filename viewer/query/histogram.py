@@ -1,0 +1,194 @@
+"""Count records, errors and warnings over time, in one pass that following resumes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.formats.time_format import Time
+from viewer.index import Span
+from viewer.index.newlines import Positions
+from viewer.query.matches import Matches
+from viewer.query.record_selection import matching_blocks, matching_rows
+from viewer.records import NO_TIME, Level, RecordBlock, Records
+from viewer.records.ordering import usual_times
+from viewer.records.texts import Mask
+from viewer.text.timestamps import SECOND
+
+MOST_BARS = 100
+_MINUTE, _HOUR, _DAY = 60, 3600, 86400
+_ROUND_SECONDS = (
+    *(unit * count for unit in (1, _MINUTE) for count in (1, 2, 5, 10, 15, 30)),
+    *(_HOUR * count for count in (1, 2, 3, 6, 12)),
+    *(_DAY * count for count in (1, 2, 7, 14, 30, 90, 365, 3650, 36500, 365000)),
+)
+# Counts are kept by the second until there are too many, and then by the next of these.
+_GRAINS = (1, 5, _MINUTE, 5 * _MINUTE, _HOUR, _DAY, 365 * _DAY)
+_MOST_CELLS = 16384
+_NO_LINE = 1 << 62
+
+# The rows of a table with a column for each grain of time that has records.
+_START: Final = 0  # in seconds, on the clock of the first record
+_ALL: Final = 1  # with those that the filter leaves out, by which wild times are known
+_COUNT: Final = 2
+_ERRORS: Final = 3
+_WARNINGS: Final = 4
+_FIRST_OF_ALL: Final = 5
+_FIRST_LINE: Final = 6
+_NO_CELLS = np.empty((7, 0), np.int64)
+
+
+class Bar(NamedTuple):
+    """One span of time, and the records in it."""
+
+    start: Time
+    seconds: int
+    records: int
+    errors: int
+    warnings: int
+    line: int | None  # of the first record
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """The counts at one moment. A record whose time is wild or unknown is counted with those around it."""
+
+    cells: Positions
+    grain: int = 1
+    offset: int = 0  # of the clock that the bars are aligned to
+    has_one_clock: bool = True  # every record has that offset
+    wild_count: int = 0
+
+    def bars(self, most: int = MOST_BARS) -> list[Bar]:
+        """From the first record to the last, of the shortest round length that needs no more than `most`."""
+        cells = self.cells[:, self.cells[_COUNT] > 0]
+        if not cells.size:
+            return []
+        first, last = cells[_START, [0, -1]].tolist()
+        fitting = (each for each in _ROUND_SECONDS if not each % self.grain and last // each - first // each < most)
+        seconds = next(fitting, _ROUND_SECONDS[-1])
+        found = {column[_START]: column for column in _coarsened(cells, seconds).T.tolist()}
+        bars = []
+        for start in range(first - first % seconds, last + 1, seconds):
+            column = found.get(start)
+            counts = (*column[_COUNT:_FIRST_OF_ALL], column[_FIRST_LINE]) if column else (0, 0, 0, None)
+            bars.append(Bar(self._time(start), seconds, *counts))
+        return bars
+
+    def time_near(self, line: int) -> Time | None:
+        """About the time of a line, found without reading it."""
+        if not self.cells.size:
+            return None
+        first_lines = self.cells[_FIRST_OF_ALL]
+        return self._time(int(self.cells[_START, np.where(first_lines <= line, first_lines, -1).argmax()]))
+
+    def _time(self, start: int) -> Time:
+        return Time((start - self.offset) * SECOND, self.offset)
+
+
+class _BlockTimes(NamedTuple):
+    """What is needed of a block, small enough to come from another process."""
+
+    starts: Mask
+    levels: NDArray[np.int8]
+    changes: Positions  # the rows at which another second begins
+    seconds: Positions  # there; `NO_TIME` before the log's first stamp
+    offsets: list[int]  # the first, the least and the greatest; empty where it has no time
+
+
+def _read_block(block: RecordBlock) -> _BlockTimes:
+    block.prepare("time", "level")
+    seconds = block.times // SECOND
+    changes = np.append(0, np.flatnonzero(seconds[1:] != seconds[:-1]) + 1)
+    is_timed = block.times[changes] > NO_TIME
+    offsets = block.offsets[changes[is_timed]]
+    known = [int(offsets[0]), int(offsets.min()), int(offsets.max())] if len(offsets) else []
+    return _BlockTimes(block.starts, block.levels, changes, np.where(is_timed, seconds[changes], NO_TIME), known)
+
+
+class HistogramCounter:
+    """The histogram of one generation of a document under one filter. It is for one thread at a time."""
+
+    def __init__(self) -> None:
+        self._next_block = 0
+        self._cells, self._tail = _NO_CELLS, _NO_CELLS
+        self._waiting: list[Positions] = []
+        self._grain = 1
+        self._offsets: dict[int, None] = {}
+
+    def count(self, records: Records, matches: Matches | None = None, use_pool: bool = False) -> Iterator[float]:
+        """Count what has come since the last time, yielding the share done. `matches` must be of all the lines."""
+        lines, self._tail = records.lines, _NO_CELLS
+        # The last settled block too may match otherwise, once more of a record or a problem has come.
+        final = max(self._next_block, lines.settled_blocks - (matches is not None))
+        for run in matching_blocks(lines, matches, range(self._next_block, lines.block_count)):
+            for number, block in zip(run, records.map(_read_block, run, use_pool), strict=True):
+                cells = self._cells_of(block, lines.span(number), matches)
+                if number < final:
+                    self._waiting.append(cells)
+                    self._next_block = number + 1
+                else:
+                    self._tail = np.hstack([self._tail, cells])
+                if sum(each.shape[1] for each in self._waiting) > _MOST_CELLS or len(self._waiting) > 64:
+                    self._gather()
+                yield (number + 1) / lines.block_count
+        self._next_block = final
+
+    @property
+    def histogram(self) -> Histogram:
+        """Of what has been counted so far."""
+        self._gather()
+        cells = _coarsened(np.hstack([self._cells, self._tail]), self._grain)
+        untimed = int(cells[_START].searchsorted(NO_TIME // 2))
+        timed = cells[:, untimed:]
+        usual = range(untimed, cells.shape[1])[usual_times(timed[_START] * SECOND, timed[_ALL], timed[_FIRST_OF_ALL])]
+        if not usual:
+            return Histogram(_NO_CELLS)
+        strays = np.r_[: usual.start, usual.stop : cells.shape[1]]
+        by_line = usual.start + cells[_FIRST_OF_ALL, usual.start : usual.stop].argsort()
+        before = cells[_FIRST_OF_ALL, by_line].searchsorted(cells[_FIRST_OF_ALL, strays]) - 1
+        cells[_START, strays] = cells[_START, by_line[before.clip(0)]]
+        wild_count, offset = int(cells[_COUNT, strays[untimed:]].sum()), next(iter(self._offsets))
+        return Histogram(_coarsened(cells, self._grain), self._grain, offset, len(self._offsets) == 1, wild_count)
+
+    def _cells_of(self, block: _BlockTimes, span: Span, matches: Matches | None) -> Positions:
+        self._offsets |= dict.fromkeys(block.offsets)
+        rows, edges = np.flatnonzero(block.starts), np.append(block.changes, span.line_count)
+        shown = rows if matches is None else matching_rows(span, matches, block.starts)
+        levels = block.levels[shown]
+        groups = rows, shown, shown[levels == Level.ERROR], shown[levels == Level.WARNING]
+        places = [group.searchsorted(edges) for group in groups]
+        counts = np.diff(places)
+        first_lines = [
+            np.where(counts[each], np.append(groups[each], 0)[places[each][:-1]] + span.first_line, _NO_LINE)
+            for each in (0, 1)
+        ]
+        starts = np.where(block.seconds > NO_TIME, block.seconds + next(iter(self._offsets), 0), NO_TIME // 4 * 3)
+        return np.vstack([starts, counts, first_lines]).compress(counts[0] > 0, axis=1)
+
+    def _gather(self) -> None:
+        self._cells, self._waiting = _coarsened(np.hstack([self._cells, *self._waiting]), self._grain), []
+        while self._cells.shape[1] > _MOST_CELLS and self._grain < _GRAINS[-1]:
+            self._grain = _GRAINS[_GRAINS.index(self._grain) + 1]
+            self._cells = _coarsened(self._cells, self._grain)
+
+
+def histogram(records: Records, matches: Matches | None = None, use_pool: bool = False) -> Histogram:
+    """Of all the records, or of those that match."""
+    counter = HistogramCounter()
+    for _ in counter.count(records, matches, use_pool):
+        pass
+    return counter.histogram
+
+
+def _coarsened(cells: Positions, seconds: int) -> Positions:
+    """In order of time, with one column for each span of this length that has any."""
+    if not cells.size:
+        return cells
+    cells = cells.take(cells[_START].argsort(kind="stable"), axis=1)
+    starts = cells[_START] - cells[_START] % seconds
+    firsts = np.append(0, np.flatnonzero(starts[1:] != starts[:-1]) + 1)
+    counts = np.add.reduceat(cells[_ALL:_FIRST_OF_ALL], firsts, axis=1)
+    return np.vstack([starts[firsts], counts, np.minimum.reduceat(cells[_FIRST_OF_ALL:], firsts, axis=1)])
