@@ -4,15 +4,13 @@ The scenario's findings are printed as JSON. Times are those of `time.monotonic`
 """
 
 import json
-import re
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from viewer.__main__ import main
 
@@ -28,10 +26,8 @@ _PATIENCE_SECONDS = 600
 
 class Probe:
     def __init__(self) -> None:
-        from viewer.ui.workbench import Workbench  # or it would be loaded before the first screen
-
-        self.window = next(widget for widget in QApplication.topLevelWidgets() if widget.findChild(Workbench))
-        self.tab = self.window.findChild(Workbench).tabs.current
+        self.window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMainWindow))
+        self.tab = self.window.tabs.current
         self.on_paint: Callable[[], object] = lambda: None
         self._painted = None
         paint = type(self.tab.view).paintEvent
@@ -43,14 +39,12 @@ class Probe:
 
         type(self.tab.view).paintEvent = paint_and_note
 
-    def first_paint(self) -> float:
-        return self.window.first_screen.painted_at
-
     def first_view(self) -> float:
         self._wait_for(lambda: self._painted is not None and len(self._painted.rows) > 0)
         return time.monotonic()
 
     def fully_shown(self) -> float:
+        """The log is painted at its cause, with its verdict, steps and problems."""
         self._wait_for(lambda: self._is_read() and self._painted is self.tab.model.content)
         return time.monotonic()
 
@@ -63,21 +57,20 @@ class Probe:
         self._pause(3)
         return {"busy": busy, "idle": [self._frame() for _ in range(_IDLE_FRAMES)]}
 
-    def peak_megabytes(self) -> float:
-        """Linux only: elsewhere a process's peak includes its parent's."""
+    def browse(self) -> None:
+        """Wait until the log is read and searched, and scroll a while."""
         search = self.tab.model.filter
         self._wait_for(lambda: self._is_read() and (search.is_complete or not search.is_on))
         for _ in range(100):
             self._frame()
         self._pause(3)
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
 
-    def capped_peak_megabytes(self) -> float:
+    def browse_under_cap(self) -> None:
         """Past the cap, an allocation fails, and so does the scenario."""
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (_CAP_BYTES, _CAP_BYTES))
-        return self.peak_megabytes()
+        self.browse()
 
     def delays(self) -> list[float]:
         """From the writing of each line that says when it was written, to the paint that has reached it."""
@@ -107,7 +100,7 @@ class Probe:
 
     def _is_read(self) -> bool:
         update = self.tab.model.update
-        return update is not None and update.diagnosis is not None and update.document.progress is None
+        return update is not None and update.is_complete
 
     def _frame(self) -> tuple[float, float]:
         """Turn the wheel a notch. Returns how long the frame took, and how long it first waited for other work."""

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import select
 import subprocess
 import sys
 import tempfile
@@ -10,13 +11,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from tests.benchmarks.logs import WORST_CASES, Logs, server_records
 from tests.benchmarks.probe import LAST_WRITE, WRITTEN_AT
 from tests.benchmarks.results import Result, UnavailableError, ratio
+from tests.benchmarks.timing import best_seconds, family_megabytes, program
 
 _WRITER_BYTES_A_SECOND = 50e6
 _WRITER_SECONDS = 10
@@ -27,15 +28,27 @@ def warm_up(logs: Logs) -> None:
 
 
 def start(logs: Logs, rounds: int) -> Iterator[Result]:
-    """From starting the process to text on screen."""
-    for path in (logs.flattened()[0], logs.plain("ci"), logs.tenfold("ci")):
-        runs = (("probe", "first_paint", path), ("probe", "first_view", path), ("empty_window",))
-        bare, styled, empty = np.min([[_seconds_to(*run) for run in runs] for _ in range(rounds)], axis=0)
-        yield ratio(f"first text, {path.name}", bare, empty, "empty window", 2)
-        yield ratio("  the view, with steps and problems", styled, empty, "empty window")
+    """From starting the process to the finished window. A `github*.log` in the folder stands in for the small build."""
+    small = next(logs.folder.glob("github*.log"), None) or logs.run_archive(1, 3_000_000)[0]
+    large = logs.plain("ci")
+    runs = [("empty_window",), *(("probe", "fully_shown", path) for path in (small, large))]
+    empty, shown, all_shown, first_text = _best(rounds, *runs, ("probe", "first_view", large))
+    (counted,) = best_seconds(rounds, program("wc", "-l", large))
+    yield ratio(f"finished window, {small.name}", shown, empty, "empty window", 3)
+    yield ratio(f"what {large.name} adds to that", all_shown - shown, counted, "wc -l", 7)
+    yield ratio(f"first text, {large.name}", first_text, empty, "empty window")
     for path in logs.flattened():
-        seconds = min(_seconds_to("probe", "fully_shown", path) for _ in range(rounds))
-        yield Result(f"fully shown, {path.name}", seconds, "s", 1)
+        yield Result(f"finished window, {path.name}", *_best(rounds, ("probe", "fully_shown", path)), "s", 1)
+
+
+def run_window(logs: Logs, rounds: int) -> Iterator[Result]:
+    """The finished window on a run, beside that on one of its jobs."""
+    for job_bytes, limit in ((500_000, 1.5), (5_000_000, None)):
+        archive, _ = logs.run_archive(12, job_bytes)
+        shown = ("probe", "fully_shown", archive)
+        run, job = _best(rounds, shown, (*shown, "--member", "test (0).txt"))
+        yield ratio(f"a dozen jobs of {job_bytes / 1e6:g} MB", run, job, "one job", limit)
+    yield Result("1,000 jobs of 50 kB", _peak_megabytes("browse", logs.run_archive(1000, 50_000)[0]), "MB", 300)
 
 
 def frames(logs: Logs, _rounds: int) -> Iterator[Result]:
@@ -48,25 +61,19 @@ def frames(logs: Logs, _rounds: int) -> Iterator[Result]:
 
 
 def memory(logs: Logs, _rounds: int) -> Iterator[Result]:
-    """The peak resident size of the window."""
-    if sys.platform != "linux":
-        raise UnavailableError("the peak is read from Linux's /proc")
+    """The most that the window and its pool hold together (PSS)."""
     for kind, options in (("ci", ()), ("server", ()), ("server", ("-e", "."))):
-        small, large = (
-            _findings("probe", "peak_megabytes", *options, path) for path in (logs.plain(kind), logs.tenfold(kind))
-        )
-        yield Result(f"ten times {kind}{', a filter that matches all' * bool(options)}", large, "MB", 200)
+        small, large = (_peak_megabytes("browse", *options, path) for path in (logs.plain(kind), logs.tenfold(kind)))
+        yield Result(f"ten times {kind}{', a filter that matches all' * bool(options)}", large, "MB", 250)
         yield Result("  more than for the log once", large - small, "MB", 40)
 
 
 def worst(logs: Logs, _rounds: int) -> Iterator[Result]:
-    """The peak resident size of the window under a memory cap, on logs that hold nothing but one thing."""
-    if sys.platform != "linux":
-        raise UnavailableError("the peak is read from Linux's /proc")
+    """The same under a memory cap, on logs that hold nothing but one thing."""
     for kind in WORST_CASES:
         path, started = logs.worst_case(kind), time.monotonic()
-        peak = _findings("probe", "capped_peak_megabytes", "--binary", path)
-        yield Result(f"only {kind}", peak, "MB", 200, f"{time.monotonic() - started:.0f} s")
+        peak = _peak_megabytes("browse_under_cap", "--binary", path)
+        yield Result(f"only {kind}", peak, "MB", 250, f"{time.monotonic() - started:.0f} s")
 
 
 def follow(logs: Logs, _rounds: int) -> Iterator[Result]:
@@ -82,18 +89,37 @@ def follow(logs: Logs, _rounds: int) -> Iterator[Result]:
     yield Result("idle", _findings("probe", "idle_share", "--follow", logs.plain("ci")) * 100, "% of a core", 1)
 
 
+PARTS = (start, run_window, frames, memory, worst, follow)
+
+
 def _delays(logs: Logs, writes: Iterable[tuple[float, bytes]]) -> list[float]:
     """Each write is a pause and some lines, after which goes a line that tells the time."""
     with tempfile.TemporaryDirectory(dir=logs.folder) as folder, Path(folder, "live.log").open("wb", 0) as log:
         log.write(next(server_records()))
-        with _child("probe", "delays", "--follow", log.name) as output:
-            output.readline()
+        with _child("probe", "delays", "--follow", log.name) as process:
+            process.stdout.readline()
             due = time.monotonic()
             for pause, lines in [*writes, (0.0, LAST_WRITE.encode())]:
                 due += pause
                 time.sleep(max(0.0, due - time.monotonic()))
                 log.write(lines + f"{WRITTEN_AT}{time.monotonic()}\n".encode())
-            return json.loads(output.readline())
+            return json.loads(process.stdout.readline())
+
+
+def _peak_megabytes(*arguments: str | Path) -> float:
+    if sys.platform != "linux":
+        raise UnavailableError("only Linux tells a process's share of memory")
+    peak = 0.0
+    with _child("probe", *arguments) as process:
+        while not select.select([process.stdout], [], [], 0.02)[0]:
+            peak = max(peak, family_megabytes(process.pid))
+        json.loads(process.stdout.readline())  # there is none if the scenario failed
+    return peak
+
+
+def _best(rounds: int, *runs: tuple[str | Path, ...]) -> list[float]:
+    """The shortest time of each. They take turns, so that a busy spell on the machine hits them all."""
+    return np.min([[_seconds_to(*run) for run in runs] for _ in range(rounds)], axis=0).tolist()
 
 
 def _seconds_to(*arguments: str | Path) -> float:
@@ -102,19 +128,18 @@ def _seconds_to(*arguments: str | Path) -> float:
 
 
 def _findings(*arguments: str | Path):
-    with _child(*arguments) as output:
-        return json.loads(output.readline())
+    with _child(*arguments) as process:
+        return json.loads(process.stdout.readline())
 
 
 @contextmanager
-def _child(module: str, *arguments: str | Path) -> Iterator[IO[bytes]]:
-    """Gives its output."""
+def _child(module: str, *arguments: str | Path) -> Iterator[subprocess.Popen]:
     has_display = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     environment = {**({} if has_display else {"QT_QPA_PLATFORM": "offscreen"}), **os.environ}
     command = [sys.executable, "-m", f"tests.benchmarks.{module}", *arguments]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment) as process:
         try:
-            yield process.stdout
+            yield process
         except BaseException:
             process.kill()
             raise

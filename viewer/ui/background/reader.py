@@ -7,10 +7,10 @@ import time
 from PySide6.QtCore import QObject, QTimer
 
 from viewer.document import Document
-from viewer.document_reader import DocumentReader
 from viewer.run import Run
-from viewer.source import SourceChangedError, has_older_parts
+from viewer.source import SourceChangedError
 from viewer.ui.background.worker import Worker
+from viewer.ui.model.open_input import OpenInput
 from viewer.ui.model.origin import Origin
 from viewer.ui.model.tab_model import LogUpdate, TabModel
 
@@ -37,11 +37,10 @@ class LogReader(Worker):
         self.published.connect(lambda: QTimer.singleShot(0, self, self._taken.set))  # by then it has been painted
         # The rest belongs to the thread.
         self._served: tuple[Origin] | None = None
-        self._log: DocumentReader[Document] | None = None
+        self._input: OpenInput | None = None
         self._shown: object = None
         self._is_watching = False
         self._latest: LogUpdate | None = None
-        self._has_older_parts = False
         self._is_diagnosis_stale = True
         self._next_diagnosis_at = -math.inf
         self._next_batch_at = -math.inf
@@ -68,12 +67,12 @@ class LogReader(Worker):
     def _read_slice(self) -> float:
         if (pause := self._next_batch_at - time.monotonic()) > 0:
             time.sleep(pause)
-        log = self._current_log()
-        has_more = log.advance(_SLICE_SECONDS if self._shown else _FIRST_SLICE_SECONDS)
+        opened = self._current_input()
+        has_more = opened.advance(_SLICE_SECONDS if self._shown else _FIRST_SLICE_SECONDS)
         is_diagnosis_owed = self._is_diagnosis_stale and time.monotonic() >= self._next_diagnosis_at
         is_wanted_now = not has_more or time.monotonic() >= self._next_progress_at
-        if is_wanted_now and (log.revision != self._shown or is_diagnosis_owed):
-            update = self._update_of(log)
+        if is_wanted_now and (opened.reader.revision != self._shown or is_diagnosis_owed):
+            update = self._update_of(opened)
             self._taken.clear()
             self._publish(update)
             if has_more:
@@ -83,27 +82,28 @@ class LogReader(Worker):
         if not has_more and not self._is_watching:
             self._taken.wait(_POLL_SECONDS)  # watchdog is slow to import, so the log is painted first
             self._is_watching = True
-            log.watch(self._woken.set)
+            opened.reader.watch(self._woken.set)
             return 0
         return 0 if has_more else _POLL_SECONDS
 
-    def _current_log(self) -> DocumentReader[Document]:
+    def _current_input(self) -> OpenInput:
         request = self._request
         (origin,) = request
         is_new, self._served = request is not self._served, request
-        if self._log is None or (is_new and origin.is_stored):
-            reopened = origin.open(lambda: self._is_stopped)
+        if self._input is None or (is_new and origin.is_stored):
+            reopened = OpenInput(origin, lambda: self._is_stopped)
             self._finish()
-            self._log, self._is_watching = reopened, False
-            self._has_older_parts = origin.path is not None and has_older_parts(origin.path)
-        elif is_new:  # a pipe, or a file that has gone, can be had only from its source
-            self._log.read_as(origin.options, origin.format)
-        return self._log
+            self._input, self._is_watching, self._latest = reopened, False, None
+        elif is_new:
+            self._input.read_as(origin)
+            self._latest = None
+        return self._input
 
-    def _update_of(self, log: DocumentReader[Document]) -> LogUpdate:
+    def _update_of(self, opened: OpenInput) -> LogUpdate:
+        log = opened.reader
         self._shown = log.revision
         document, before = log.snapshot(), self._latest
-        document.steps.failed()  # works out the tree's shape here, which spares the UI thread
+        _ = document.steps.failed(), document.records.formats  # worked out here, which spares the UI thread
         if before is None or before.document.lines.generation != document.lines.generation:
             before = LogUpdate(document)
         self._is_diagnosis_stale = True
@@ -116,13 +116,14 @@ class LogReader(Worker):
             document=document,
             tail=log.tail() if self._wants_tail else None,
             is_streaming=log.is_streaming,
-            has_older_parts=self._has_older_parts,
+            has_older_parts=opened.has_older_parts,
+            baseline_fault=opened.baseline_fault,
         )
         return self._latest
 
     def _finish(self) -> None:
-        if self._log:
-            self._log.close()
+        if self._input:
+            self._input.close()
 
 
 def _diagnosed(document: Document) -> LogUpdate:

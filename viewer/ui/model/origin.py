@@ -2,16 +2,12 @@
 
 import contextlib
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from viewer.document import Document
-from viewer.document_reader import DocumentReader
 from viewer.engine_options import source_options
-from viewer.log_set import open_log, reader_of
 from viewer.options import Options
-from viewer.source import SourceOptions, find_members, source_from_bytes
+from viewer.source import SourceOptions
 from viewer.support.shared_files import STANDARD_INPUT
 from viewer.text.controls import defuse
 from viewer.ui.model.stored import items_of, value_of
@@ -26,6 +22,10 @@ class Origin:
     options: SourceOptions = field(default_factory=SourceOptions)
     format: str | None = None
     jobs: tuple[str, ...] = ()  # of a run, only those whose name holds one of these
+    zone: str | None = None  # of timestamps that name none
+    shift: int = 0  # microseconds by which its clock is corrected
+    against: Path | None = None  # the baseline to compare with
+    against_siblings: bool = False  # compare a run's failed jobs with those that passed
 
     @classmethod
     def named(cls, name: str, options: Options) -> "Origin":
@@ -42,11 +42,29 @@ class Origin:
             member=value_of(stored, "member", "") or None,
             rotated=value_of(stored, "rotated", False),
         )
-        format, jobs = value_of(stored, "format", "") or None, tuple(items_of(stored, "jobs", str))
-        return cls(Path(value_of(stored, "path", "")), None, options, format, jobs)
+        against = value_of(stored, "against", "")
+        return cls(
+            path=Path(value_of(stored, "path", "")),
+            options=options,
+            format=value_of(stored, "format", "") or None,
+            jobs=tuple(items_of(stored, "jobs", str)),
+            zone=value_of(stored, "zone", "") or None,
+            shift=value_of(stored, "shift", 0),
+            against=Path(against) if against else None,
+            against_siblings=value_of(stored, "against_siblings", False),
+        )
 
     def to_json(self) -> dict[str, object]:
-        return {"path": str(self.path), "format": self.format, "jobs": self.jobs, **self.options._asdict()}
+        return {
+            "path": str(self.path),
+            **self.options._asdict(),
+            "format": self.format,
+            "jobs": self.jobs,
+            "zone": self.zone,
+            "shift": self.shift,
+            "against": str(self.against) if self.against and self.against.is_absolute() else None,
+            "against_siblings": self.against_siblings,
+        }
 
     @property
     def name(self) -> str:
@@ -85,9 +103,3 @@ class Origin:
                 status = os.stat(own)  # noqa: PTH116 (may be a descriptor)
                 return any(os.path.samestat(status, each.stat()) for each in (path, *path.resolve().parents))
         return False
-
-    def open(self, is_cancelled: Callable[[], bool]) -> DocumentReader[Document]:
-        if self.pasted is not None:
-            return reader_of(find_members(source_from_bytes(self.pasted, self.options)), self.format, use_pool=True)
-        path = self.path or STANDARD_INPUT
-        return open_log(path, self.options, self.format, jobs=self.jobs, use_pool=True, is_cancelled=is_cancelled)

@@ -52,6 +52,7 @@ class LogUpdate(NamedTuple):
     tail: Lines | None = None  # the last lines, unnumbered, while they are wanted and the index is far from them
     is_streaming: bool = False
     has_older_parts: bool = False  # rotated away from the file
+    baseline_fault: str = ""  # why it is not compared as was asked
 
     @property
     def is_complete(self) -> bool:
@@ -141,6 +142,8 @@ class TabModel:
 
     def take_update(self, update: LogUpdate) -> None:
         before, self.update = self.update, update
+        if update.baseline_fault and not (before and before.baseline_fault):
+            self.origin = replace(self.origin, against=None, against_siblings=False)
         if before and before.document.lines.generation != update.document.lines.generation:
             self._start_anew(before.document, update.document)
         elif before and before.is_streaming and not update.is_streaming:

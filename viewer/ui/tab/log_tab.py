@@ -217,7 +217,8 @@ class LogTab(QStackedWidget):
     def _take_update(self, update: LogUpdate) -> None:
         before, self.fault = self.model.update, None
         self._show_page(0, self.view)
-        self.notices.show_notices(update.document.notices)
+        faults = [Notice(update.baseline_fault, is_error=True)] if update.baseline_fault else []
+        self.notices.show_notices([*update.document.notices, *faults])
         self.model.take_update(update)
         jumps.lead_the_way(self.model)
         if before and before.is_complete and _error_count(update) > _error_count(before):
