@@ -13,7 +13,7 @@ from tests.benchmarks.timing import steplog
 from viewer.support.tuning import tune_process
 
 _ENGINE_PARTS = engine.PARTS
-_WINDOW_PARTS = (window.start, window.frames, window.memory, window.worst, window.follow)
+_WINDOW_PARTS = window.PARTS
 _PARTS = {part.__name__: part for part in (*_ENGINE_PARTS, *_WINDOW_PARTS)}
 
 
