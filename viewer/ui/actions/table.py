@@ -51,6 +51,7 @@ _EDIT: tuple[Entry, ...] = (
     Command("open_reference", "&Open File or Link on Line", (), ("o",),
             on_tab=lambda tab: tab.line_actions.open_first_reference()),
     Command("editor", "Set &Editor…", on_workspace=handlers.ask_editor),
+    Command("checkout", "Set Chec&kout…", on_tab=lambda tab: tab.line_actions.choose_checkout()),
 )
 
 _SEARCH: tuple[Entry, ...] = (

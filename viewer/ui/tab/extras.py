@@ -37,4 +37,14 @@ class Extra(NamedTuple):
     is_called_for: Callable[[TabModel], object]
 
 
-EXTRAS: tuple[Extra, ...] = ()
+def make_tests(tab: TabParts) -> Panel:
+    from viewer.ui.panels.failed_test_panel import FailedTestPanel
+
+    return FailedTestPanel(tab.model, tab.theme)
+
+
+EXTRAS: tuple[Extra, ...] = (
+    Extra(
+        Slot.LIST, make_tests, lambda model: model.update and (model.update.tests.failed or model.update.tests.flaky)
+    ),
+)

@@ -169,6 +169,7 @@ class LogTab(QStackedWidget):
         view.zoom_requested.connect(store.preferences.zoom_by)
         self.notices.offset_requested.connect(partial(jumps.to_offset, model))
         self.banner.copy_button.clicked.connect(self.exporter.copy_report)
+        self.side_panel.problems.open_requested.connect(self.line_actions.open_first_reference)
         self.finder.used.connect(store.add_search)
 
     def _show_model(self) -> None:

@@ -1,0 +1,157 @@
+"""The banner, the tree of a run's jobs, and the list of failed tests."""
+
+from PySide6.QtWidgets import QApplication
+
+from tests.ui.window.user import rows_of
+from viewer.ui.tab.extras import make_tests
+
+NO_TAX = "cart.c:3:7: error: no member named 'tax'"
+FAILED = "##[error]Process completed with exit code 1."
+CANCELLED = "##[error]The operation was canceled."
+PYTEST = """\
+=== FAILURES ===
+___ test_total ___
+E   assert 3 == 4
+___ test_saved ___
+E   OSError: down
+___ test_loaded ___
+E   OSError: down
+=== short test summary info ===
+FAILED a.py::test_total - assert 3 == 4
+FAILED a.py::test_saved - OSError: down
+FAILED a.py::test_loaded - OSError: down
+=== 3 failed, 60 passed, 1 skipped in 1.00s ==="""
+
+
+def job_log(*output, starts=0, minutes=1, command="make"):
+    """A GitHub job of four quick steps, and then one that says `output` and takes `minutes`."""
+    commands = ("checkout", "setup", "cache", "configure", command)
+    early = [
+        "Current runner version: '2.300.0'",
+        *(f"##[group]Run {each}\nshell: bash\n##[endgroup]" for each in commands),
+    ]
+    early_lines, late_lines = (
+        "\n".join([*early, *output[:-1]]).split("\n"),
+        [*output[-1:], "Cleaning up orphan processes"],
+    )
+    return "".join(
+        f"2026-01-01T10:{minute:02}:00.0000000Z {line}\n"
+        for minute, lines in ((starts, early_lines), (starts + minutes, late_lines))
+        for line in lines
+    )
+
+
+def write_run(folder, **logs):
+    folder.mkdir()
+    for number, (name, text) in enumerate(logs.items()):
+        (folder / f"{number}_{name}.txt").write_text(text)
+    return folder
+
+
+def mixed_run(folder):
+    return write_run(
+        folder / "run",
+        docs=job_log("done", starts=5, minutes=15),
+        lint=job_log("a.py:1:1: error: bad name", FAILED),
+        windows=job_log("compiling", CANCELLED, minutes=2),
+        linux=job_log(NO_TAX, FAILED),
+        macos=job_log(NO_TAX, FAILED),
+    )
+
+
+def statements(user):
+    return [label.text() for label in user.tab.banner.statements if label.isVisible()]
+
+
+def tree(user):
+    items = user.tab.side_panel.steps.items
+    return [items._row_at(row) for row in range(items.row_count)]
+
+
+def test_a_run_tells_each_cause_once_and_sets_the_cancelled_apart(start, tmp_path):
+    user = start(mixed_run(tmp_path))
+    user.wait_for(lambda: user.tab.banner.headline.text() == "3 of 5 jobs failed, 1 cancelled")
+    assert statements(user) == [
+        f"linux · macos: {NO_TAX}",
+        "lint: a.py:1:1: error: bad name",
+        "Only cancelled: windows",
+    ]
+    user.click(user.tab.banner.statements[1])
+    assert user.tab.model.document.origin(user.line - 1) == ("lint", 16)
+    assert user.tab.banner.remark.text().startswith("Likely cause 2 of 2, line 17:")
+
+
+def test_of_many_causes_the_one_gone_to_is_always_told(start, tmp_path):
+    words = "one", "two", "three", "four", "five"
+    user = start(write_run(tmp_path / "run", **{word: job_log(f"a.c:1:1: error: {word}", FAILED) for word in words}))
+    user.wait_for(lambda: statements(user)[3:] == ["And 2 more causes."])
+    for _ in range(4):
+        user.click(user.tab.banner.go_button)
+    assert [text.split(":")[0] for text in statements(user)[:3]] == ["one", "two", "five"]
+
+
+def test_failed_jobs_come_first_and_all_share_one_time_line(start, tmp_path):
+    user = start(mixed_run(tmp_path))
+    user.wait_for(lambda: user.tab.model.document.progress is None)
+    jobs = [row for row in tree(user) if not row.depth]
+    assert [(row.text, row.note) for row in jobs] == [
+        ("linux", ""),
+        ("macos", "same cause"),
+        ("lint", ""),
+        ("windows", "cancelled"),
+        ("docs", ""),
+    ]
+    assert (jobs[0].bar, jobs[-1].bar, jobs[-1].is_expanded) == ((0, 0.05), (0.25, 0.75), False)
+
+
+def test_a_failed_job_shows_its_failed_step_and_the_others_on_request(start, tmp_path):
+    user = start(mixed_run(tmp_path))
+    user.wait_for(lambda: user.tab.model.document.progress is None)
+    items = user.tab.side_panel.steps.items
+    assert rows_of(items)[:4] == ["linux", "Run make", "6 other steps", "macos"]
+    user.click_row(items, 2)
+    assert rows_of(items)[:3] == ["linux", "Set up job", "Run checkout"]
+
+
+def test_a_job_that_was_stopped_says_where_it_was_stuck(start, write_log):
+    user = start(write_log(job_log("waiting for the lock", CANCELLED, minutes=9)))
+    assert user.tab.banner.headline.text() == "Cancelled in “Run make” after 9m 00s"
+    assert statements(user)[-1] == "Last output at line 17, then silent for 9m 00s: waiting for the lock"
+
+
+def test_no_time_is_told_where_none_is_known(start, write_log):
+    user = start(write_log(job_log(NO_TAX, FAILED, minutes=0)))
+    assert user.tab.banner.headline.text() == "Failed in “Run make”"
+
+
+def test_a_passed_build_survived_its_errors(start, write_log):
+    banner = start(write_log(job_log(NO_TAX, NO_TAX, "done"))).tab.banner
+    assert (banner.remark.text(), banner.go_button.isVisible()) == ("2 errors that it survived, 0 warnings", False)
+
+
+def test_a_long_cause_wraps_even_within_a_word(start, write_log):
+    user = start(write_log(job_log("a.c:1:1: error: " + "w" * 400, FAILED)))
+    [label] = user.tab.banner.statements
+    widths_needed = label.fontMetrics().horizontalAdvance(label.text()) / user.window.width()
+    user.wait_for(lambda: label.height() >= widths_needed * label.fontMetrics().height())
+    assert widths_needed > 2
+    assert (label.text().count("w"), user.window.width()) == (400, 1024)
+
+
+def test_failed_tests_are_grouped_and_lead_to_their_tracebacks(start, write_log):
+    user = start(write_log(job_log(PYTEST, FAILED)))
+    assert user.tab.banner.tests.text() == "Tests: 3 failed, 60 passed, 1 skipped"
+    assert statements(user) == ["test_total: assert 3 == 4"]
+    user.wait_for(lambda: user.tab.side_panel.lists.currentWidget() is not user.tab.side_panel.problems)
+    panel = user.tab.side_panel.lists.currentWidget()
+    assert panel.title == "Tests 3"
+    assert rows_of(panel.items) == ["OSError: down", "test_saved", "test_loaded", "assert 3 == 4", "test_total"]
+    user.click_row(panel.items, 2)
+    assert user.tab.model.document.lines.text(user.line - 1).endswith("___ test_loaded ___")
+    user.click(panel.copy_button)
+    assert QApplication.clipboard().text() == "a.py::test_total a.py::test_saved a.py::test_loaded"
+
+
+def test_a_log_with_no_failed_tests_has_no_tab_for_them(start, write_log):
+    user = start(write_log(job_log("=== 60 passed in 1.00s ===")))
+    assert (user.tab.banner.tests.text(), user.tab.extra(make_tests).title) == ("Tests: 60 passed", "")
