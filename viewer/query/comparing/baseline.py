@@ -9,7 +9,7 @@ from viewer.index import Span
 from viewer.index.newlines import Positions
 from viewer.problems import Severity
 from viewer.query.block_pass import stated_problems
-from viewer.records.kinds.wordings import SILENT, BlockWordings, Keys
+from viewer.records.kinds.wordings import SILENT, Keys, WordingReader
 
 MOST_KEYS = 1_000_000
 _FEWEST_TO_MERGE = 1 << 16
@@ -62,12 +62,12 @@ class KeyTable:
 class Baseline:
     """The wordings of the log that others are compared with. It is read a slice of time at a go, on one thread."""
 
-    def __init__(self, document: Document, use_pool: bool = False) -> None:
-        self.document = document
+    def __init__(self, document: Document, read: WordingReader, use_pool: bool = False) -> None:
+        self.document, self.read = document, read
         self.wordings = KeyTable()
         self.errors = KeyTable()  # the wordings that state one
         self.versioned = KeyTable()  # wordings together with the versions in them
-        self._blocks = enumerate(document.records.map(BlockWordings.of, use_pool=use_pool))
+        self._blocks = enumerate(document.records.map(read, use_pool=use_pool))
 
     def advance(self, deadline: float) -> bool:
         """Read until `deadline` on the monotonic clock. Returns whether some may be left."""

@@ -15,6 +15,7 @@ from viewer.errors import SteplogError
 from viewer.query.comparing.baseline import Baseline
 from viewer.query.comparing.new_lines import NewLineFinder
 from viewer.query.comparing.partners import counterpart, job_named_by, passing_sibling
+from viewer.records.kinds.wordings import WordingReader, wording_reader
 from viewer.run import Run
 from viewer.source import Notice
 
@@ -45,7 +46,7 @@ class Comparer:
         if baseline is not None:
             _check(baseline, name)
         self._baseline, self._name, self._own_path, self._use_pool = baseline, name, own_path, use_pool
-        self._baselines: dict[Document, Baseline] = {}
+        self._baselines: dict[tuple[Document, WordingReader], Baseline] = {}
         self._finders: dict[str | None, NewLineFinder] = {}  # by job
         self._compared_jobs: dict[str, tuple[Document, Document]] = {}  # as it was, and with its comparison
 
@@ -58,9 +59,9 @@ class Comparer:
         return replace(document, comparison=comparison) if comparison else None
 
     def _comparison(self, job: str | None, document: Document, partner: _Partner, deadline: float) -> Comparison | None:
-        if partner.document not in self._baselines:
-            self._baselines[partner.document] = Baseline(partner.document, self._use_pool)
-        baseline = self._baselines[partner.document]
+        key = partner.document, wording_reader(document.records.format, partner.document.records.format)
+        if (baseline := self._baselines.get(key)) is None:
+            baseline = self._baselines[key] = Baseline(*key, self._use_pool)
         if job not in self._finders or self._finders[job].baseline is not baseline:
             self._finders[job] = NewLineFinder(baseline, partner.name, self._use_pool)
         finder = self._finders[job]

@@ -56,7 +56,7 @@ class _Judge:
     def add(self, document: Document, span: Span, found: BlockWordings) -> None:
         places = self._baseline.wordings.find(found.wordings)
         is_absent = places < 0
-        self._absent_count += len(np.unique(found.wordings[is_absent]))
+        self._absent_count += len(set(found.wordings[is_absent].tolist()))
         is_extra = self._count(places) | (is_absent & found.is_download)
         is_absent &= ~found.is_download
         # "Failures: 1" is worded as "Failures: 0" is, so an error is known only if it was an error before.
@@ -144,7 +144,7 @@ class NewLineFinder:
             return True
         if document.lines.generation != self._generation:
             self._generation, self.comparison = document.lines.generation, None
-            self._pass, self._judge = BlockPass(BlockWordings.of, self._use_pool), _Judge(self.baseline)
+            self._pass, self._judge = BlockPass(self.baseline.read, self._use_pool), _Judge(self.baseline)
         if self.comparison and self._concluded_at == (document.lines.end, document.is_growing):
             return False
         for span, found in self._pass.advance(document, deadline):

@@ -57,7 +57,8 @@ class _Text:
         places = np.flatnonzero(flags)
         codes = self.codes.take(places[:, None] + np.arange(3), mode="clip")
         codes *= np.logical_and.accumulate((codes | 0x20) - ord("a") < 26, axis=1)
-        flags[places] = np.isin(codes.view("S3").ravel(), wanted.split())
+        words = np.pad(codes, ((0, 0), (0, 1))).view(np.uint32)
+        flags[places] = (words == np.array(wanted.split(), "S4").view(np.uint32)).any(axis=1)
         return _packed(flags)
 
     def replace(self, chosen: _Bits, character: bytes) -> None:

@@ -10,6 +10,8 @@ import numpy as np
 import stringzilla
 from numpy.typing import NDArray
 
+from viewer.formats.record_format import RecordFormat
+from viewer.index.newlines import Positions
 from viewer.records.block import RecordBlock
 from viewer.records.kinds.masks import versions_of, wordings_of
 from viewer.records.texts import Mask, Texts
@@ -23,7 +25,8 @@ SILENT = 0  # the key of no words, of a tool's chatter, and of no versions
 _LONGEST_TEXT = 2000
 _NAMES_VERSIONS, _IS_DOWNLOAD, _FLAGS = 1, 2, 3  # the low bits of a flagged key
 _MISHAP = rb"(?i)fail|error|refused|denied|timed?out|retry|unable|cannot|notfound"
-_MEMO_SLOTS = 1 << 19
+_BARE_STAMPS = ("runner-stamp", "any-stamp")
+_MEMO_BITS = 19
 _SHAPES = bytes.maketrans(b"123456789", b"000000000")
 
 
@@ -35,14 +38,35 @@ class BlockWordings(NamedTuple):
     is_download: Mask  # whether such a line is there depends on a cache
 
     @classmethod
-    def of(cls, block: RecordBlock) -> "BlockWordings":
-        messages = block.messages.cut(_LONGEST_TEXT)
-        shapes = Texts(messages.data.translate(_SHAPES), messages.starts, messages.ends)
+    def of_messages(cls, block: RecordBlock) -> "BlockWordings":
+        return cls._of(block.messages.cut(_LONGEST_TEXT))
+
+    @classmethod
+    def of_lines(cls, block: RecordBlock) -> "BlockWordings":
+        return cls._of(block.lines.cut(_LONGEST_TEXT))
+
+    @classmethod
+    def _of(cls, texts: Texts) -> "BlockWordings":
+        shapes = Texts(texts.data.translate(_SHAPES), texts.starts, texts.ends)
         flagged = _memo(_flagged_wordings).keys(shapes)
         versions = np.zeros_like(flagged)
         rows = np.flatnonzero(flagged & _NAMES_VERSIONS)
-        versions[rows] = _memo(_versions).keys(messages[rows])
+        versions[rows] = _memo(_versions).keys(texts[rows])
         return cls(flagged & ~np.uint64(_FLAGS), versions, flagged & _IS_DOWNLOAD > 0)
+
+
+WordingReader = Callable[[RecordBlock], BlockWordings]
+
+
+def wording_reader(format: RecordFormat, other: RecordFormat) -> WordingReader:
+    """How to read two logs so that they can be compared.
+
+    Headers hold hosts and threads, which are no news, so they are left out where the two logs have the same layout.
+    A bare timestamp has no wording anyway, and is cheaper left in.
+    """
+    layouts = [[layout for layout in each.layouts if layout.name not in _BARE_STAMPS] for each in (format, other)]
+    headers = [next((layout.name for layout in each if not layout.is_wrapper), None) for each in layouts]
+    return BlockWordings.of_messages if any(layouts) and headers[0] == headers[1] else BlockWordings.of_lines
 
 
 class _Memo:
@@ -53,15 +77,15 @@ class _Memo:
 
     def __init__(self, work: Callable[[bytes], list[int]]) -> None:
         self._work = work
-        self._hashes, self._keys = np.zeros((2, _MEMO_SLOTS), np.uint64)
+        self._hashes, self._keys = np.zeros((2, 1 << _MEMO_BITS), np.uint64)
         self._lock = threading.Lock()
 
     def keys(self, texts: Texts) -> Keys:
         data = texts.data
         each = [data[start:end] for start, end in zip(texts.starts.tolist(), texts.ends.tolist(), strict=True)]
         hashes = np.fromiter(map(stringzilla.hash, each), np.uint64, len(each))
-        slots = hashes.view(np.int64) & (_MEMO_SLOTS - 1)
         with self._lock:
+            slots = self._slots(hashes)
             keys: Keys = self._keys[slots]
             if len(missed := np.flatnonzero(self._hashes[slots] != hashes)):
                 _, firsts, places = np.unique(hashes[missed], return_index=True, return_inverse=True)
@@ -69,6 +93,12 @@ class _Memo:
                 keys[missed] = np.array(self._work(lines), np.uint64)[places]
                 self._hashes[slots[missed]], self._keys[slots[missed]] = hashes[missed], keys[missed]
         return keys
+
+    def _slots(self, hashes: Keys) -> Positions:
+        """A text has a second slot for when its first is taken, or two texts would push each other out by turns."""
+        first, second = ((hashes.view(np.int64) >> shift) & ((1 << _MEMO_BITS) - 1) for shift in (0, _MEMO_BITS))
+        held = self._hashes[first]
+        return np.where((held == hashes) | (held == 0), first, second)
 
 
 _memo = cache(_Memo)
