@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 from tests.runners.reading import OUTPUTS, names, reported_in
 from viewer.diagnosis.tests import FailedTest, ReportedTests, find_tests, finding, join_tests, rerun_arguments
 
@@ -114,6 +116,20 @@ def test_a_report_names_a_test_once_however_many_jobs_it_failed_in():
     job = reported_in(pytest_run("a.py::a - down"))
     paragraphs = join_tests([(0, job), (10, job)]).paragraphs(str, "row {}".format)
     assert list(paragraphs) == ["Tests: 2 failed", "- row 1: a.py::a: down"]
+
+
+@pytest.mark.parametrize(
+    ("title", "own_name", "owner"),
+    [
+        ("tests/test_cart.py::TestTax::test_total[a::b]", "test_total[a::b]", "tests/test_cart.py::TestTax"),
+        ("shop.CartTest#total", "total", "shop.CartTest"),
+        ("shop.tests.CartTest.test_total", "test_total", "shop.tests.CartTest"),
+        ("tests/test_cart.py", "tests/test_cart.py", "scope"),
+        ("cart › adds 1.5 kg", "cart › adds 1.5 kg", "scope"),
+    ],
+)
+def test_a_title_is_parted_before_the_tests_own_name(title, own_name, owner):
+    assert FailedTest(title, 0, "", "", title, "scope").title_parts == (own_name, owner)
 
 
 def test_a_name_is_never_a_command_or_an_option():

@@ -152,6 +152,12 @@ def test_failed_tests_are_grouped_and_lead_to_their_tracebacks(start, write_log)
     assert QApplication.clipboard().text() == "a.py::test_total a.py::test_saved a.py::test_loaded"
 
 
+def test_a_cause_that_only_names_a_test_is_told_with_its_assertion(start, write_log):
+    output = "--- FAIL: TestTax (0.00s)\n    tax_test.go:9: got 3, want 4\nFAIL\nFAIL\tshop/tax\t0.1s"
+    [told] = statements(start(write_log(job_log(output, FAILED))))
+    assert (told.startswith("TestTax: "), told.endswith("got 3, want 4")) == (True, True)
+
+
 def test_a_log_with_no_failed_tests_has_no_tab_for_them(start, write_log):
     user = start(write_log(job_log("=== 60 passed in 1.00s ===")))
     assert (user.tab.banner.tests.text(), user.tab.extra(make_tests).title) == ("Tests: 60 passed", "")

@@ -9,7 +9,8 @@ from viewer.text.units import count_of
 _REPORTED_GROUPS = 10
 _REPORTED_NAMES = 3
 # A file, module or class, before the part of a name that tells one test from its neighbours.
-_QUALIFIED = r"(?P<owner>[\w./\\$-]+(?:::\w+)*)(?:::|#|\.(?=\w+(?:[\[(/]|$)))(?P<own>.+)"
+_IN_A_FILE = r"([\w./\\$-]+(?:::\w+)*)(?:::|#)(.+)"
+_IN_A_CLASS = r"((?:[\w$]+[./])*[A-Z][\w$]*)\.(\w+(?:[\[(/].*)?)"
 
 
 class FailedTest(NamedTuple):
@@ -25,8 +26,8 @@ class FailedTest(NamedTuple):
     @property
     def title_parts(self) -> tuple[str, str]:
         """Its own name, and the file, module or class that it is in."""
-        match = compiled(_QUALIFIED).fullmatch(self.title)
-        return (match["own"], match["owner"]) if match else (self.title, self.scope)
+        match = compiled(_IN_A_FILE).fullmatch(self.title) or compiled(_IN_A_CLASS).fullmatch(self.title)
+        return (match[2], match[1]) if match else (self.title, self.scope)
 
 
 class Totals(NamedTuple):

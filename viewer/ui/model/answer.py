@@ -89,12 +89,15 @@ def _remark(document: Document, diagnosis: Diagnosis, status: Status, cause_numb
 
 
 def _cause_statement(update: LogUpdate, problem: Problem, jobs: str = "") -> Statement:
-    """An assertion alone does not say which test made it."""
+    """A test's failure is told by its name and its assertion, whichever of the two the line has."""
     text = short_text(problem.text)
     test = next((test for test in reversed(update.tests.failed) if test.line <= problem.line), None)
-    is_its = test and test.message and test.message[:_TELLING_START] in " ".join(problem.text.split())
-    if test and is_its and (own_name := test.title_parts[0]) not in text:
-        text = f"{own_name}: {text}"
+    if test and test.message:
+        own_name, has_message = test.title_parts[0], test.message[:_TELLING_START] in " ".join(problem.text.split())
+        if has_message and own_name not in text:
+            text = f"{own_name}: {text}"
+        elif not has_message and problem.first_line <= test.line and (own_name in text or test.line == problem.line):
+            text = f"{own_name}: {test.message}"
     return Statement(text, jobs, problem.line)
 
 
