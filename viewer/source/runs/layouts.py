@@ -29,6 +29,13 @@ class JoinRule(NamedTuple):
     path: re.Pattern[str]
     head: re.Pattern[str]  # matches the start of each
     job_start: re.Pattern[str]  # matches none but the first
+    first_path: re.Pattern[str]
+
+    def joins(self, paths: Sequence[str], glances: Mapping[str, "Glance"], is_top: bool) -> bool:
+        """Jobs are numbered as steps are. So in a run's top folder, the first file has to show that it is a step."""
+        starts = [self.job_start in glances[path].matches for path in paths]
+        is_first_step = starts[0] or self.first_path.fullmatch(_unpacked_name(paths[0]))
+        return len(paths) > 1 and not any(starts[1:]) and bool(is_first_step or not is_top)
 
 
 class Glance(NamedTuple):
@@ -96,10 +103,10 @@ class RunLayouts(NamedTuple):
             for path in paths:
                 if rule.head in glances[path].matches and rule.path.fullmatch(_unpacked_name(path)):
                     groups[rule, _folder(path)].append(path)
+        top = min(map(_folder, paths), key=len, default="")
+        has_top = all(path.startswith(f"{top}/") for path in paths) or not top
         return [
-            group
-            for (rule, _), group in groups.items()
-            if len(group) > 1 and not any(rule.job_start in glances[path].matches for path in group[1:])
+            group for (rule, folder), group in groups.items() if rule.joins(group, glances, has_top and folder == top)
         ]
 
 
@@ -119,7 +126,7 @@ def load_run_layouts() -> RunLayouts:
     skips, joins, names = ([table for file in files for table in file.tables(key)] for key in ("skip", "join", "name"))
     return RunLayouts(
         [SkipRule(pattern(table, "path"), optional(table, "beside"), optional(table, "head")) for table in skips],
-        [JoinRule(pattern(table, "path"), pattern(table, "head"), pattern(table, "job_start")) for table in joins],
+        [JoinRule(*(pattern(table, key) for key in JoinRule._fields)) for table in joins],
         [pattern(table, "head") for table in names],
     )
 
