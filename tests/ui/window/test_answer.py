@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.window.user import rows_of
+from viewer.log_set import open_log
+from viewer.query.comparing import compare
 from viewer.ui.tab.extras import make_tests
 
 NO_TAX = "cart.c:3:7: error: no member named 'tax'"
@@ -23,9 +25,9 @@ FAILED a.py::test_loaded - OSError: down
 === 3 failed, 60 passed, 1 skipped in 1.00s ==="""
 
 
-def job_log(*output, starts=0, minutes=1, command="make"):
+def job_log(*output, starts=0, minutes=1, second="setup"):
     """A GitHub job of four quick steps, and then one that says `output` and takes `minutes`."""
-    commands = ("checkout", "setup", "cache", "configure", command)
+    commands = ("checkout", second, "cache", "configure", "make")
     early = [
         "Current runner version: '2.300.0'",
         *(f"##[group]Run {each}\nshell: bash\n##[endgroup]" for each in commands),
@@ -161,3 +163,42 @@ def test_a_cause_that_only_names_a_test_is_told_with_its_assertion(start, write_
 def test_a_log_with_no_failed_tests_has_no_tab_for_them(start, write_log):
     user = start(write_log(job_log("=== 60 passed in 1.00s ===")))
     assert (user.tab.banner.tests.text(), user.tab.extra(make_tests).title) == ("Tests: 60 passed", "")
+
+
+def compared(user, baseline):
+    model = user.tab.model
+    user.wait_for(lambda: model.document.progress is None)
+    with open_log(baseline) as log:
+        model.take_update(model.update._replace(document=compare(model.document, log.read())))
+    return user
+
+
+def tags(rows):
+    return [(row.depth, row.text, row.tag.text) for row in rows if row.tag]
+
+
+def test_compared_steps_are_slower_new_or_gone(start, write_log):
+    user = start(write_log(job_log(NO_TAX, FAILED, minutes=3, second="upgrade")))
+    rows = tree(compared(user, write_log(job_log("done"), "passed.log")))
+    assert tags(rows) == [(0, "Run setup", "gone"), (0, "Run upgrade", "new"), (0, "Run make", "+2m 00s")]
+    assert [row.text for row in rows[1:3]] == ["Run checkout", "Run setup"]
+    assert not user.tab.banner.compare_button.isVisible()
+
+
+def test_a_gone_step_stays_with_its_job_wherever_that_is_moved_to(start, tmp_path):
+    before = write_run(tmp_path / "before", docs=job_log("done", minutes=2), linux=job_log("done"))
+    now = write_run(tmp_path / "now", docs=job_log("done"), linux=job_log(NO_TAX, FAILED, second="upgrade"))
+    user = compared(start(now), before)
+    assert tags(tree(user)) == [(1, "Run upgrade", "new"), (0, "docs", "\N{MINUS SIGN}1m 00s")]
+    user.click_row(user.tab.side_panel.steps.items, 3)
+    assert [row.text for row in tree(user)[:4]] == ["linux", "Set up job", "Run checkout", "Run setup"]
+
+
+def test_a_comparison_tells_new_versions_and_plays_down_known_problems(start, write_log):
+    known = "old.c:1:1: error: always there"
+    user = start(write_log(job_log("Successfully installed numpy-2.0.0", known, NO_TAX, FAILED)))
+    compared(user, write_log(job_log("Successfully installed numpy-1.26.4", known, "done"), "passed.log"))
+    assert statements(user)[-1] == "Changed: numpy 1.26.4 -> 2.0.0"
+    items = user.tab.side_panel.problems.items
+    user.wait_for(lambda: rows_of(items)[-1] == "always there")
+    assert [items._row_at(row).is_played_down for row in range(3)] == [False, False, True]

@@ -51,12 +51,16 @@ def tree_rows(document: Document, folds: Folds, run: RunDiagnosis | None, whole_
     """`whole_jobs` are the steps of the failed jobs of which the user wants to see every step."""
     steps, numbers = document.steps, folds.visible_steps
     stand_ins: list[tuple[float, OtherSteps | GoneStep]] = []  # each with its place among the steps' numbers
-    for job in document.jobs if len(document.jobs) > 1 else ():
-        if job.step not in folds and job.step not in whole_jobs and steps[job.step].status is Status.FAILED:
-            left_out = _passed_over(document, job.step)
-            if len(left_out) >= _FEWEST_LEFT_OUT:
+    if len(document.jobs) > 1:
+        is_failed, is_shown = np.zeros(len(steps), bool), np.ones(len(steps), bool)
+        is_failed[steps.with_status(Status.FAILED)] = True
+        for job in document.jobs:
+            is_abridged = is_failed[job.step] and job.step not in folds and job.step not in whole_jobs
+            if is_abridged and len(left_out := _passed_over(document, job.step, is_failed)) >= _FEWEST_LEFT_OUT:
                 stand_ins.append((steps.stops[job.step] - 0.5, OtherSteps(job.step, len(left_out))))
-                numbers = numbers[~_is_under(document, numbers, left_out)]
+                for step in left_out:
+                    is_shown[step : steps.stops[step]] = False
+        numbers = numbers[is_shown[numbers]]
     if document.comparison and document.comparison.gone_steps:
         abridged = {each.job_step for _, each in stand_ins if isinstance(each, OtherSteps)}
         opened = {None, *numbers[~folds.is_folded[numbers]].tolist()} - abridged
@@ -71,23 +75,12 @@ def tree_rows(document: Document, folds: Folds, run: RunDiagnosis | None, whole_
     return StepRows(numbers[np.lexsort((places, job_ranks))], tuple(each for _, each in stand_ins))
 
 
-def _passed_over(document: Document, job_step: int) -> _Numbers:
-    """A job's own steps that neither failed nor are new. None, if that would leave none."""
+def _passed_over(document: Document, job_step: int, is_failed: NDArray[np.bool_]) -> list[int]:
+    """A job's own steps that neither failed nor are new; but none of a job in which no step failed."""
     steps, comparison = document.steps, document.comparison
-    inside = np.arange(job_step + 1, steps.stops[job_step])
-    own = inside[steps.parents[inside] == job_step]
-    is_kept = np.isin(own, steps.with_status(Status.FAILED))
-    if not is_kept.any():
-        return np.empty(0, np.int64)
-    if comparison:
-        is_kept |= [comparison.is_new_step(step) for step in own.tolist()]
-    return np.compress(~is_kept, own)
-
-
-def _is_under(document: Document, numbers: _Numbers, siblings: _Numbers) -> NDArray[np.bool_]:
-    """Which of `numbers` are one of `siblings`, or lie in one."""
-    before = siblings.searchsorted(numbers, "right") - 1
-    return (before >= 0) & (numbers < document.steps.stops[siblings[before]])
+    own = job_step + np.flatnonzero(steps.parents[job_step : steps.stops[job_step]] == job_step)
+    passed = own[~is_failed[own]].tolist() if is_failed[own].any() else []
+    return [step for step in passed if not (comparison and comparison.is_new_step(step))]
 
 
 def _place_of(document: Document, gone: GoneStep) -> float:
