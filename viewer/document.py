@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from viewer.diagnosis import Diagnosis
+from viewer.diagnosis import Diagnosis, Verdict
 from viewer.diagnosis.report import code_span
 from viewer.diagnosis.tests import ReportedTests
 from viewer.index import Lines
+from viewer.index.newlines import Positions
 from viewer.problems import Problems
 from viewer.source import Notice, SourceInfo
 from viewer.steps import StepTree
 
 if TYPE_CHECKING:  # opening a log does without them
+    from viewer.diagnosis.activity import Activity
     from viewer.diagnosis.comparison import Comparison
     from viewer.records import Records
 
@@ -86,6 +89,28 @@ class Document(ABC):
     def jobs(self) -> tuple[Job, ...]:
         """Empty unless it is a run."""
         return ()
+
+    @property
+    def log_names(self) -> tuple[str, ...]:
+        """Empty unless it is a merge."""
+        return ()
+
+    def log_places(self, block: int) -> Positions:
+        """Of a merge: for each line of a block, the place of its log in `log_names`."""
+        raise NotImplementedError
+
+    def file_of(self, line: int) -> str | None:
+        """Of a merge: the path of a line's log."""
+        return None
+
+    @cached_property
+    def activity(self) -> "Activity | None":
+        """What a server's log has in place of a verdict. It is read on first use, which may take a moment."""
+        if self.jobs or not self.problems.is_server_log or self.diagnose().verdict is not Verdict.UNKNOWN:
+            return None
+        from viewer.diagnosis.activity import summarize_activity  # a build's summary starts sooner without it
+
+        return summarize_activity(self.records, self.problems)
 
     def report_sections(self) -> list[str]:
         """The paragraphs of a report that follow the causes."""

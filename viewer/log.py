@@ -62,6 +62,8 @@ class Snapshot(Document):
         return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing, is_known=is_known)
 
     def report(self, name: str) -> str:
+        if self.activity:
+            return self.activity.report(name, self.lines, self.problems, self._place_in_report)
         return markdown_report(name, self.lines, self.steps, self.problems, self.diagnose(), self.report_sections())
 
 

@@ -17,9 +17,10 @@ _OUTPUTS = {
     "steps": "the tree of steps",
     "problems": "the errors and warnings",
     "tests": "the failed tests, each with its assertion",
+    "histogram": "how many records, errors and warnings there are over time",
     "summary": "the verdict, its likely cause and the slowest steps",
 }
-_JSON_OUTPUTS = ("steps", "problems", "tests", "summary")
+_JSON_OUTPUTS = ("steps", "problems", "tests", "histogram", "summary")
 _LINE_OPTION = re.compile(r"\+([0-9]{1,18})")
 _FILE_AND_LINE = re.compile(r"(.+?):([0-9]{1,18})(?::[0-9]+)?:?", re.DOTALL)
 
@@ -43,6 +44,7 @@ class Options(NamedTuple):
     member: str | None = None
     jobs: Sequence[str] = ()
     rotated: bool = False
+    merge: bool = False
     grep: Sequence[str] = ()
     exclude: Sequence[str] = ()
     all_match: bool = False
@@ -57,6 +59,12 @@ class Options(NamedTuple):
     output: str | None = None
     numbered: bool = False
     json: bool = False
+
+    @property
+    def inputs(self) -> list[str]:
+        """The name of each thing to be printed: a path, or all of them where they are merged."""
+        paths = [target.path for target in self.targets]
+        return [" + ".join(paths)] if self.merge and paths else paths
 
     @property
     def has_filter(self) -> bool:
@@ -105,6 +113,7 @@ def _make_parser() -> _Parser:
     add("--binary", action="store_true", help="read a file that does not look like text")
     add("--member", metavar="NAME", help="read only this log of an archive")
     add("--job", dest="jobs", action="append", metavar="PART", help="only a run's jobs whose name holds this")
+    add("--merge", action="store_true", help="all the logs as one, in order of time")
     add("--rotated", action="store_true", help="begin with the file's older, rotated parts")
     add = parser.add_argument_group("filter").add_argument
     add("-e", "--grep", action="append", metavar="PATTERN", help="show lines that match; repeat it for any of several")
@@ -176,11 +185,11 @@ def _find_fault(options: Options) -> str | None:
     faults = (
         (
             options.json and options.output not in _JSON_OUTPUTS,
-            "--json goes with --steps, --problems, --tests or --summary",
+            "--json goes with --steps, --problems, --tests, --histogram or --summary",
         ),
         (options.numbered and options.output != "print", "-n goes with --print"),
         (options.follow and options.output not in (None, "print"), "--follow goes with --print, or with the window"),
-        (options.follow and options.output and len(options.targets) > 1, "--print --follow takes one file"),
+        (options.follow and options.output and len(options.inputs) > 1, "--print --follow takes one file, or --merge"),
         (options.has_filter and options.output == "summary", "--summary is of the whole log, and takes no filter"),
         (options.output and not options.targets, "name a log, or pipe one in"),
     )

@@ -4,22 +4,36 @@ from viewer.cli.console import ExitStatus, complain, write_lines
 from viewer.cli.inputs import Notices, open_target
 from viewer.cli.listings import list_problems, list_steps, list_summary
 from viewer.cli.tests import list_tests
+from viewer.document import Document
 from viewer.engine_options import check_options
 from viewer.options import Options
 from viewer.source import BinaryFileError, SourceError
 
-_LISTINGS = {"steps": list_steps, "problems": list_problems, "tests": list_tests, "summary": list_summary}
+
+def _list_histogram(path: str, options: Options, document: Document) -> int:
+    from viewer.cli.histogram import list_histogram  # a summary starts sooner without the query engine
+
+    return list_histogram(path, options, document)
+
+
+_LISTINGS = {
+    "histogram": _list_histogram,
+    "steps": list_steps,
+    "problems": list_problems,
+    "tests": list_tests,
+    "summary": list_summary,
+}
 
 
 def run_command(options: Options) -> ExitStatus:
     """A file that cannot be read does not stop the others."""
     check_options(options)
     has_error, found = False, 0
-    for place, target in enumerate(options.targets):
-        notices = Notices(target.path)
+    for place, path in enumerate(options.inputs):
+        notices = Notices("" if options.merge else path)
         _write_heading(place, options)
         try:
-            found += _run_on(target.path, options, notices)
+            found += _run_on(path, options, notices)
         except SourceError as error:
             complain(f"{error} (--binary reads it anyway)" if isinstance(error, BinaryFileError) else str(error))
             has_error = True
@@ -30,11 +44,11 @@ def run_command(options: Options) -> ExitStatus:
 
 
 def _write_heading(place: int, options: Options) -> None:
-    if len(options.targets) > 1 and not options.json and options.output != "count":
+    if len(options.inputs) > 1 and not options.json and options.output != "count":
         if place:
             write_lines("")
         if options.output != "summary":
-            write_lines(f"==> {options.targets[place].path} <==")
+            write_lines(f"==> {options.inputs[place]} <==")
 
 
 def _run_on(path: str, options: Options, notices: Notices) -> int:
@@ -44,7 +58,7 @@ def _run_on(path: str, options: Options, notices: Notices) -> int:
         if options.output == "print":
             return print_lines(path, options, notices)
         count = count_lines(path, options, notices)
-        write_lines(f"{path}:{count}" if len(options.targets) > 1 else str(count))
+        write_lines(f"{path}:{count}" if len(options.inputs) > 1 else str(count))
         return count
     with open_target(path, options) as log:
         document = log.read()

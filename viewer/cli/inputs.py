@@ -17,7 +17,21 @@ _SAMPLE_LINES = 200
 
 
 def open_target(path: str, options: Options, lines_only: bool = False) -> DocumentReader[Document]:
+    """With `--merge` it opens all the targets."""
     source = source_options(options)
+    if options.merge:
+        from viewer.merge import open_merge  # one log starts sooner without it
+
+        paths, streams = (target.path for target in options.targets), lines_only or options.follow
+        return open_merge(
+            paths,
+            source,
+            options.format,
+            jobs=options.jobs,
+            lines_only=lines_only,
+            use_pool=True,
+            never_repeats=streams,
+        )
     return open_log(path, source, options.format, jobs=options.jobs, lines_only=lines_only, use_pool=True)
 
 
@@ -38,7 +52,7 @@ class Notices:
 
     def tell_if_empty(self, size: int) -> None:
         if not size and not self.has_error:
-            self.tell([Notice("the log is empty")])
+            self.tell([Notice("the log is empty" if self._name else "the logs are empty")])
 
     def explain_no_match(self, options: Options, lines: Lines) -> None:
         if (options.since or options.until) and lines and not any(map(find_stamp, lines.texts(0, _SAMPLE_LINES))):

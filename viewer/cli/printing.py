@@ -60,7 +60,7 @@ def _follow(log: DocumentReader[Document], printer: "_Printer") -> NoReturn:
 def count_lines(path: str, options: Options, notices: Notices) -> int:
     wanted = make_filter(options)
     needs_analysis = not wanted.is_text_only or options.step is not None
-    if needs_analysis or options.jobs:
+    if needs_analysis or options.jobs or options.merge:
         log = open_target(path, options)
     elif isinstance(found := open_input(path, source_options(options)), MemberSet):
         log = reader_of(found, lines_only=True)
@@ -121,18 +121,24 @@ class _Printer:
                 self._print_rows(document, job, rows, new_rows)
                 start = rows.line_at(new_rows[-1]) + 1 - job.first_line
             self._printed[job.name] = own.generation, start
-        self._notices.tell(document.notices, 0 if document.jobs else document.lines.generation)
+        self._notices.tell(document.notices, 0 if document.jobs or document.log_names else document.lines.generation)
 
     def _next_line(self, job: Job) -> int:
         """A log is also read again when its encoding becomes clear, and what is printed cannot be taken back."""
         generation, line = self._printed.get(job.name, (None, 0))
         is_read_again = generation != job.document.lines.generation
-        return 0 if is_read_again and any(notice.offset == 0 for notice in job.document.notices) else line
+        is_new = job.document.log_names or any(notice.offset == 0 for notice in job.document.notices)
+        return 0 if is_read_again and is_new else line
 
     def _print_rows(self, document: Document, job: Job, rows: Rows, new_rows: range) -> None:
         if isinstance(document, Run) and not document.is_one_file and self._heading != job.name:
             write_lines(*([] if self._heading is None else [""]), f"==> {job.name} <==")
             self._heading = job.name
+        if document.log_names and self._options.numbered:
+            from viewer.cli.merging import print_with_places
+
+            print_with_places(document, rows, new_rows, separators=self._options.context > 0)
+            return
         for chunk in visible_chunks(
             document.lines,
             rows,

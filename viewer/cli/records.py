@@ -27,6 +27,17 @@ def summary_record(path: str, document: Document, lines_before: int = 0) -> Reco
     }
     if document.comparison:
         record["changes"] = changes_record(document.comparison, document)
+    if activity := document.activity:
+        record["activity"] = {
+            "first": activity.first and activity.first.isoformat(),
+            "last": activity.last and activity.last.isoformat(),
+            "rise": activity.rise and activity.rise.time.isoformat(),
+            "commonest": [
+                problem_record(path, document, problem, lines_before) | {"count": count}
+                for problem, count in activity.commonest
+            ],
+            "estimated": activity.is_estimated,
+        }
     if document.jobs:
         record["jobs"] = [
             {"job": job.name} | summary_record(path, job.document, job.lines_before) for job in document.jobs
@@ -71,5 +82,5 @@ def problem_record(path: str, document: Document, problem: Problem, lines_before
 
 def whereabouts(path: str, document: Document, line: int) -> Record:
     """The fields that say which file and which job a line is from."""
-    name = document.origin(line).name
-    return {"file": path} if name is None else {"file": path, "job": name}
+    name, path = document.origin(line).name, document.file_of(line) or path
+    return {"file": path} if name in (None, path) else {"file": path, "job": name}

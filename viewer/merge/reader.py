@@ -1,0 +1,256 @@
+"""One open merge: it reads its logs side by side, and places their lines as they come."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from viewer.document import Document
+from viewer.document_reader import DocumentReader, check_zone
+from viewer.formats.dialects import PLAIN
+from viewer.formats.time_format import Time
+from viewer.index import Limits
+from viewer.merge.blocks import Checkpoint
+from viewer.merge.document import Merged
+from viewer.merge.plan import Plan
+from viewer.merge.problems import MergedProblems, Ranks
+from viewer.merge.stretch import Clock, MergedLog
+from viewer.records import LogRecords
+from viewer.source import Notice, SourceChangedError, SourceError, SourceOptions
+from viewer.steps import StepTree
+from viewer.steps.table import StepTable
+from viewer.steps.tree import Job
+
+# The other logs stop waiting for an open pipe once it brings fewer bytes than this in this long.
+_BUSY_BYTES = 64 << 10
+_QUIET_SECONDS = 1.0
+_USUAL_LIMITS = Limits()
+
+
+@dataclass
+class _Input:
+    """A log or a run that was named."""
+
+    name: str
+    reader: DocumentReader[Document]
+    document: Document = field(init=False)
+    has_more: bool = True
+    fault: Notice | None = None
+    revision: object = None
+    busy_at: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.document = self.reader.snapshot()
+
+    def scan(self, seconds: float) -> None:
+        try:
+            self.has_more = self.reader.advance(seconds)
+        except SourceError as error:
+            self.has_more, self.fault = False, Notice(str(error), is_error=True)
+        if not self.fault and self.reader.revision != self.revision:
+            size, self.revision, self.document = self.document.size, self.reader.revision, self.reader.snapshot()
+            if size // _BUSY_BYTES != self.document.size // _BUSY_BYTES:
+                self.busy_at = time.monotonic()
+
+
+class Merge(DocumentReader[Merged]):
+    """Logs and runs, merged. One that has no times or cannot be read is left out, with a notice that is an error."""
+
+    def __init__(
+        self,
+        readers: Iterable[tuple[str, DocumentReader[Document]]],
+        *,
+        notices: Sequence[Notice] = (),
+        never_repeats: bool = False,
+        limits: Limits = _USUAL_LIMITS,
+    ) -> None:
+        """Take over one or more `readers`, each given with its name. `notices` tell of logs that would not open.
+
+        Where one log starts again, so does the merge. With `never_repeats` it then leaves out what it has given.
+        """
+        self._inputs = [_Input(name, reader) for name, reader in readers]
+        self._given_notices = tuple(notices)
+        self._never_repeats = never_repeats
+        self._limits = limits
+        self._reads_to_end = False
+        self._has_backlog = True
+        self._clocks: Mapping[str, Clock] = {}
+        self._logs = self._find_logs()
+        self._plan: Plan
+        self._start(None)
+
+    def scan(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        # Looking for more while lines wait would never end beside a busy writer.
+        due = [each for each in self._inputs if not each.fault and self._is_due(each)]
+        faults = [each.fault for each in self._inputs]
+        for each in due:
+            each.scan(seconds / 2 / len(due))
+        self.is_streaming = any(each.reader.is_streaming and not each.fault for each in self._inputs)
+        before, self._logs = self._logs, self._find_logs()
+        logs = list(self._logs)
+        if faults != [each.fault for each in self._inputs] or not self._is_started or not self._plan.holds_for(logs):
+            self._start(before)
+        stops = [self._stop_of(log, source) for log, source in self._logs.items()]
+        are_awaited = [self._is_awaited(source) for source in self._logs.values()]
+        self._has_backlog = True
+        while self._is_started and self._plan.step(logs, stops, are_awaited):
+            if time.monotonic() >= deadline:
+                return True
+        self._has_backlog = any(each.has_more for each in self._inputs)
+        return self._has_backlog
+
+    def _is_due(self, source: _Input) -> bool:
+        return source.has_more or source.reader.is_streaming or not self._has_backlog
+
+    def _is_awaited(self, source: _Input) -> bool:
+        if source.fault or not source.reader.is_streaming:
+            return source.has_more
+        return source.has_more or self._reads_to_end or time.monotonic() - source.busy_at < _QUIET_SECONDS
+
+    def _is_unknown(self, source: _Input) -> bool:
+        """Whether it may yet turn out to have other jobs, or another format."""
+        is_in_head = source.document.lines.end < self._limits.head_bytes
+        return self._is_awaited(source) and (is_in_head or bool(source.document.jobs))
+
+    def _stop_of(self, log: MergedLog, source: _Input) -> int:
+        """How many lines can be placed. One that may yet grow longer has to wait for its end."""
+        lines = log.document.lines
+        if source.fault or not log.records.has_times:
+            return 0
+        may_grow = not self._reads_to_end and (self._never_repeats or log.document.is_growing)
+        return lines.finished_count if may_grow or self._is_awaited(source) else len(lines)
+
+    def _find_logs(self) -> dict[MergedLog, _Input]:
+        logs: dict[MergedLog, _Input] = {}
+        names: set[str] = set()
+        for each in self._inputs:
+            prefix = f"{each.name}: " if len(self._inputs) > 1 else ""
+            jobs = [(prefix + job.name, job.path, job.document, job.lines_before) for job in each.document.jobs]
+            for called, path, document, lines_before in jobs or [(each.name, each.name, each.document, 0)]:
+                spellings = (f"{called} ({number})" if number > 1 else called for number in count(1))
+                names.add(name := next(name for name in spellings if name not in names))
+                logs[MergedLog(name, path, document, self._records_of(name, document), lines_before)] = each
+        return logs
+
+    def _records_of(self, name: str, document: Document) -> LogRecords:
+        format = document.records.format
+        if clock := self._clocks.get(name):
+            format = format._replace(time=format.time._replace(zone=clock.zone or format.time.zone, shift=clock.shift))
+        return LogRecords(document.lines, format, problems=document.problems)
+
+    def _start(self, before: Iterable[MergedLog] | None) -> None:
+        """Begin a new generation. Nothing is placed while an input is unknown."""
+        lines, offsets = np.zeros((2, len(self._logs)), np.int64)
+        if self._never_repeats and before:
+            last = self._plan.checkpoints[-1]
+            given = {(log.name, log.document.lines.generation): place for place, log in enumerate(before)}
+            for place, (log, source) in enumerate(self._logs.items()):
+                own, repeated = log.document.lines, source.reader.repeated_bytes
+                if (old := given.get((log.name, own.generation))) is not None:
+                    lines[place], offsets[place] = last.lines[old], last.offsets[old]
+                elif 0 < repeated <= own.end:
+                    lines[place], offsets[place] = (
+                        own.line_at(repeated),
+                        repeated,
+                    )
+        self._is_started = not any(map(self._is_unknown, self._inputs))
+        self._plan = Plan(Checkpoint(lines, offsets, self._first_time()), self._limits)
+        self._ranks: Ranks = {}
+
+    def _first_time(self) -> Time:
+        """Where some logs have no dates: the time on whose day they are taken to start."""
+        timed = [log.records for log, source in self._logs.items() if not source.fault]
+        timed = sorted((each for each in timed if each.has_times), key=lambda each: not each.format.time.is_dated)
+        has_undated = bool(timed) and not timed[-1].format.time.is_dated
+        return (timed[0].first_time() if has_undated else None) or Time(0, 0)
+
+    def snapshot(self) -> Merged:
+        blocks, lines = self._plan.snapshot(tuple(self._logs))
+        documents = [each.document for each in self._inputs]
+        size = max(lines.end, sum(each.size for each in documents))
+        progress = lines.end / (size + 1) if self._has_backlog else None
+        return Merged(
+            lines=lines,
+            steps=StepTree(StepTable(), [], Job(PLAIN, "", math.nan, math.nan, (), ())),
+            problems=MergedProblems(lines, blocks, self._ranks),
+            info=documents[0].info,
+            size=size,
+            progress=progress,
+            is_growing=progress is not None or any(each.is_growing for each in documents),
+            blocks=blocks,
+            all_notices=tuple(dict.fromkeys(self._notices())),
+        )
+
+    def _notices(self) -> Iterator[Notice]:
+        yield from self._given_notices
+        for each in self._inputs:
+            shared = each.document.problems.rules.faults
+            for notice in (*each.document.notices, *filter(None, [each.fault])):
+                is_named = notice.text.startswith(each.name) or notice.text in shared
+                yield Notice(notice.text if is_named else f"{each.name}: {notice.text}", None, notice.is_error)
+        has_dates = any(log.records.format.time.is_dated for log in self._logs)
+        for log, source in self._logs.items():
+            if log.document.lines and not log.records.has_times and not self._is_awaited(source):
+                yield Notice(f"{log.name}: it has no timestamps, so it cannot be merged", is_error=True)
+            elif has_dates and log.records.has_times and not log.records.format.time.is_dated:
+                yield Notice(f"{log.name}: its times have no date, so it is taken to start on the same day as the rest")
+
+    @property
+    def revision(self) -> object:
+        inputs = [(each.revision, each.fault, self._is_awaited(each)) for each in self._inputs]
+        return inputs, self._plan.generation, self._plan.checkpoints[-1].offset, self._has_backlog
+
+    def read_in_slices(self, seconds: float) -> Iterator[None]:
+        self._reads_to_end = True
+        try:
+            yield from super().read_in_slices(seconds)
+        finally:
+            self._reads_to_end = False
+
+    def check(self) -> None:
+        for each in self._inputs:
+            if not each.fault:
+                each.reader.check()
+
+    def advance(self, seconds: float = math.inf) -> bool:
+        try:
+            return self.scan(seconds)
+        except SourceChangedError:  # one of the logs was cut, which only another look at each will show
+            self._has_backlog = False
+            return True
+
+    def settle(self) -> None:
+        for each in self._inputs:
+            each.reader.settle()
+            each.document = each.document if each.fault else each.reader.snapshot()
+        self._logs = self._find_logs()
+
+    def read_as(self, options: SourceOptions, format: str | None) -> None:
+        for each in self._inputs:
+            each.reader.read_as(options, format)
+            each.has_more, each.fault = True, None
+
+    def set_clock(self, zone: str | None, shift: int = 0) -> None:
+        for each in self._inputs:
+            each.reader.set_clock(zone, shift)
+            each.has_more = True
+
+    def set_clocks(self, clocks: Mapping[str, Clock]) -> None:
+        """Give some logs a clock of their own, by their names. The next `advance` merges them all again."""
+        for clock in clocks.values():
+            check_zone(clock.zone)
+        self._clocks = dict(clocks)
+
+    def watch(self, wake: Callable[[], None]) -> None:
+        for each in self._inputs:
+            each.reader.watch(wake)
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for each in self._inputs:
+                stack.callback(each.reader.close)
