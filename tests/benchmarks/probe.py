@@ -30,23 +30,24 @@ class Probe:
         self.tab = self.window.tabs.current
         self.on_paint: Callable[[], object] = lambda: None
         self._painted = None
+        self._painted_at = 0.0
         paint = type(self.tab.view).paintEvent
 
         def paint_and_note(view, event) -> None:
             paint(view, event)
-            self._painted = self.tab.model.content
+            self._painted, self._painted_at = self.tab.model.content, time.monotonic()
             self.on_paint()
 
         type(self.tab.view).paintEvent = paint_and_note
 
     def first_view(self) -> float:
         self._wait_for(lambda: self._painted is not None and len(self._painted.rows) > 0)
-        return time.monotonic()
+        return self._painted_at
 
     def fully_shown(self) -> float:
         """The log is painted at its cause, with its verdict, steps and problems."""
         self._wait_for(lambda: self._is_read() and self._painted is self.tab.model.content)
-        return time.monotonic()
+        return self._painted_at
 
     def frames(self) -> dict[str, list[tuple[float, float]]]:
         self.first_view()

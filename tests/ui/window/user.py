@@ -134,4 +134,6 @@ def append(path, text):
 def _is_settled(tab):
     update, search = tab.model.update, tab.model.filter
     is_filtered = not search.is_on or search.is_complete or search.fault
-    return tab.fault or (update and update.is_complete and is_filtered and not tab.finder.is_busy)
+    return tab.fault or (
+        update and update.is_complete and is_filtered and tab.has_its_extras and not tab.finder.is_busy
+    )

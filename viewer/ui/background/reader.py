@@ -22,6 +22,7 @@ _PATIENCE_SECONDS = 0.1
 _SMALL_BYTES = 8 << 20  # a file up to this size is shown in one piece, unless that takes too long
 _SMALL_FILE_SECONDS = 0.7
 _POLL_SECONDS = 0.25
+_UNWATCHED_SECONDS = 0.25  # watchdog is slow to import, so the log is painted first
 _DIAGNOSIS_SECONDS = 0.5
 
 
@@ -80,7 +81,7 @@ class LogReader(Worker):
             self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(update.document.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
         if not has_more and not self._is_watching:
-            self._taken.wait(_POLL_SECONDS)  # watchdog is slow to import, so the log is painted first
+            self._woken.wait(_UNWATCHED_SECONDS)
             self._is_watching = True
             opened.reader.watch(self._woken.set)
             return 0

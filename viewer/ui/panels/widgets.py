@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLineEdit, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from viewer.text.controls import defuse
 
@@ -26,6 +26,13 @@ def plain_label(text: str = "", style: str = "") -> QLabel:
     label.setObjectName(style)
     label.setTextFormat(Qt.TextFormat.PlainText)
     return label
+
+
+def search_field(placeholder: str = "") -> QLineEdit:
+    """It gains its clear button with its first text: for that icon, Qt loads every image plugin, which slows launch."""
+    field = QLineEdit(placeholderText=placeholder)
+    field.textChanged.connect(lambda: field.setClearButtonEnabled(True))
+    return field
 
 
 def tool_button(text: str, purpose: str, *, is_checkable: bool = False) -> QToolButton:

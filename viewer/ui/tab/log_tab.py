@@ -35,6 +35,7 @@ from viewer.ui.tab.line_actions import LineActions
 from viewer.ui.tab.side_panel import SidePanel
 from viewer.ui.theme import Theme
 
+_PAINT_MILLISECONDS = 30
 _Made = TypeVar("_Made", bound=Panel)
 
 
@@ -73,7 +74,7 @@ class LogTab(QStackedWidget):
         self._panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         self._column = in_column(self.banner, self.notices, self.splitter, self.find_bar, self.filter_panel)
         self._extras: dict[Callable[[TabParts], Panel], Panel] = {}
-        self._once_painted = QTimer(self, singleShot=True)
+        self._once_painted = QTimer(self, singleShot=True, interval=_PAINT_MILLISECONDS)
         self._lay_out()
         self._connect(store)
         self.view.set_theme(theme)
@@ -93,6 +94,11 @@ class LogTab(QStackedWidget):
         self.view.set_highlights(settings.highlights)
         self.side_panel.set_wanted(settings.side_panel)
         self._choose_timestamps()
+
+    @property
+    def has_its_extras(self) -> bool:
+        """False between a change and the making of the panels that it may call for."""
+        return not self._once_painted.isActive()
 
     def extra(self, make: Callable[[TabParts], _Made]) -> _Made:
         """The panel that one of `EXTRAS` makes. It is made now if the log has not called for it yet."""
@@ -186,7 +192,8 @@ class LogTab(QStackedWidget):
             view.go_to(*jump)
         self._is_showing = False
         self._note_position()
-        self._once_painted.start()
+        if not self._once_painted.isActive():
+            self._once_painted.start()
 
     def _note_position(self) -> None:
         if not self._is_showing and self.model.content:
