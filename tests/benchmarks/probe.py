@@ -1,4 +1,4 @@
-"""Run the real program with a scenario in place of its event loop: `probe SCENARIO [STEPLOG ARGUMENTS]`.
+"""The scenarios that `launch` runs in the real window.
 
 The scenario's findings are printed as JSON. Times are those of `time.monotonic`, which all processes share.
 """
@@ -11,8 +11,6 @@ from collections.abc import Callable
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
-
-from viewer.__main__ import main
 
 WRITTEN_AT = "written at "
 LAST_WRITE = "last write, "
@@ -131,7 +129,7 @@ class Probe:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
-def _run_scenario() -> int:
+def run_scenario() -> int:
     sys.excepthook = sys.__excepthook__  # the window would show a fault, where the benchmark should stop at it
     probe = Probe()
     try:
@@ -139,8 +137,3 @@ def _run_scenario() -> int:
     finally:
         probe.window.close()
     return 0
-
-
-if __name__ == "__main__":
-    QApplication.exec = staticmethod(_run_scenario)
-    sys.exit(main(sys.argv[2:]))

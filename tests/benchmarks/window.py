@@ -24,28 +24,28 @@ _WRITER_SECONDS = 10
 
 
 def warm_up(logs: Logs) -> None:
-    _findings("probe", "fully_shown", logs.flattened()[0])
+    _findings("launch", "fully_shown", logs.flattened()[0])
 
 
 def start(logs: Logs, rounds: int) -> Iterator[Result]:
     """From starting the process to the finished window. A `github*.log` in the folder stands in for the small build."""
     small = next(logs.folder.glob("github*.log"), None) or logs.run_archive(1, 3_000_000)[0]
     large = logs.plain("ci")
-    runs = [("empty_window",), *(("probe", "fully_shown", path) for path in (small, large))]
-    empty, shown, all_shown, first_text = _best(rounds, *runs, ("probe", "first_view", large))
+    runs = [("empty_window",), *(("launch", "fully_shown", path) for path in (small, large))]
+    empty, shown, all_shown, first_text = _best(rounds, *runs, ("launch", "first_view", large))
     (counted,) = best_seconds(rounds, program("wc", "-l", large))
     yield ratio(f"finished window, {small.name}", shown, empty, "empty window", 3)
     yield ratio(f"what {large.name} adds to that", all_shown - shown, counted, "wc -l", 7)
     yield ratio(f"first text, {large.name}", first_text, empty, "empty window")
     for path in logs.flattened():
-        yield Result(f"finished window, {path.name}", *_best(rounds, ("probe", "fully_shown", path)), "s", 1)
+        yield Result(f"finished window, {path.name}", *_best(rounds, ("launch", "fully_shown", path)), "s", 1)
 
 
 def run_window(logs: Logs, rounds: int) -> Iterator[Result]:
     """The finished window on a run, beside that on one of its jobs."""
     for job_bytes, limit in ((500_000, 1.5), (5_000_000, None)):
         archive, _ = logs.run_archive(12, job_bytes)
-        shown = ("probe", "fully_shown", archive)
+        shown = ("launch", "fully_shown", archive)
         run, job = _best(rounds, shown, (*shown, "--member", "test (0).txt"))
         yield ratio(f"a dozen jobs of {job_bytes / 1e6:g} MB", run, job, "one job", limit)
     yield Result("1,000 jobs of 50 kB", _peak_megabytes("browse", logs.run_archive(1000, 50_000)[0]), "MB", 300)
@@ -54,7 +54,7 @@ def run_window(logs: Logs, rounds: int) -> Iterator[Result]:
 def frames(logs: Logs, _rounds: int) -> Iterator[Result]:
     """Scroll while the log is indexed, and then again."""
     for path in (logs.tenfold("ci"), logs.plain("server")):
-        found = _findings("probe", "frames", path)
+        found = _findings("launch", "frames", path)
         busy, idle = np.array(found["busy"]), np.median(np.array(found["idle"])[:, 0])
         yield ratio(f"99th percentile frame, {path.name}", np.percentile(busy[:, 0], 99), idle, "idle frame", 3)
         yield ratio("  with its wait for other work", np.percentile(busy.sum(axis=1), 99), idle, "idle frame")
@@ -86,7 +86,7 @@ def follow(logs: Logs, _rounds: int) -> Iterator[Result]:
     gap = len(burst) / _WRITER_BYTES_A_SECOND
     delays = _delays(logs, [(gap, burst)] * round(_WRITER_SECONDS / gap))
     yield Result(f"behind a writer, after {_WRITER_SECONDS} s at 50 MB/s", delays[-1], "s", 0.5)
-    yield Result("idle", _findings("probe", "idle_share", "--follow", logs.plain("ci")) * 100, "% of a core", 1)
+    yield Result("idle", _findings("launch", "idle_share", "--follow", logs.plain("ci")) * 100, "% of a core", 1)
 
 
 PARTS = (start, run_window, frames, memory, worst, follow)
@@ -96,7 +96,7 @@ def _delays(logs: Logs, writes: Iterable[tuple[float, bytes]]) -> list[float]:
     """Each write is a pause and some lines, after which goes a line that tells the time."""
     with tempfile.TemporaryDirectory(dir=logs.folder) as folder, Path(folder, "live.log").open("wb", 0) as log:
         log.write(next(server_records()))
-        with _child("probe", "delays", "--follow", log.name) as process:
+        with _child("launch", "delays", "--follow", log.name) as process:
             process.stdout.readline()
             due = time.monotonic()
             for pause, lines in [*writes, (0.0, LAST_WRITE.encode())]:
@@ -110,7 +110,7 @@ def _peak_megabytes(*arguments: str | Path) -> float:
     if sys.platform != "linux":
         raise UnavailableError("only Linux tells a process's share of memory")
     peak = 0.0
-    with _child("probe", *arguments) as process:
+    with _child("launch", *arguments) as process:
         while not select.select([process.stdout], [], [], 0.02)[0]:
             peak = max(peak, family_megabytes(process.pid))
         json.loads(process.stdout.readline())  # there is none if the scenario failed

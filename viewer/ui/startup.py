@@ -18,6 +18,10 @@ _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "S
 def run_window(options: Options) -> int:
     check_options(options)  # a mistake is told on the command line, and opens no window
     with quick_imports():
+        # First what needs no Qt: once PySide is loaded, it reads the source of every module that is imported.
+        import viewer.ui.model.open_input
+        import viewer.ui.model.tab_model  # noqa: F401
+
         try:
             from PySide6.QtCore import QLibraryInfo, QSocketNotifier, QTimer
             from PySide6.QtWidgets import QApplication
