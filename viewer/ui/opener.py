@@ -26,27 +26,40 @@ class Opener:
         self._store = store
 
     def open_targets(self, options: Options) -> None:
-        for target in options.targets:
-            self._open(Origin.named(target.path, options), options, target.line)
+        origins = [Origin.named(target.path, options) for target in options.targets]
+        if options.merge:
+            origins = [origins[0].merged_with([target.path for target in options.targets])]
+        for origin, target in zip(origins, options.targets, strict=False):
+            _set_up(self._open(origin), options, target.line)
         self._tabs.setCurrentIndex(0)
 
     def restore_tabs(self) -> None:
-        session, entries = self._store.session(), {}
+        session, kept = self._store.session(), []
         for entry in items_of(session, "tabs", dict):
             if (origin := Origin.from_json(entry)).is_stored:
-                entries[origin] = entry
+                kept.append((origin, entry))
             else:
                 self._store.notify(f"{origin.path} was open last time, and is gone")
-        for model in self._tabs.restore(list(entries), value_of(session, "current_tab", 0)):
-            model.restore(entries[model.origin])
+        models = self._tabs.restore([origin for origin, _ in kept], value_of(session, "current_tab", 0))
+        for model, (_, entry) in zip(models, kept, strict=True):
+            model.restore(entry)
 
     def open_paths(self, paths: list[str]) -> None:
         for path in paths:
-            self._open(Origin(Path(path).absolute()), Options())
+            self._open(Origin(Path(path).absolute()))
+
+    def offer_paths(self, paths: list[str]) -> None:
+        """Open one. Of several, ask whether to merge them."""
+        if len(paths) == 1:
+            self.open_paths(paths)
+            return
+        merged = Origin(Path(paths[0]).absolute()).merged_with(paths)
+        answers = {"A Tab for Each": lambda: self.open_paths(paths), "Merged by Time": lambda: self._open(merged)}
+        prompts.choose(self._tabs.window(), "Open logs", f"How should these {len(paths):,} logs be shown?", answers)
 
     def ask(self) -> None:
         path = tab.model.origin.path if (tab := self._tabs.current) else None
-        prompts.ask_open_paths(self._tabs, path.parent if path else None, self.open_paths)
+        prompts.ask_open_paths(self._tabs, path.parent if path else None, self.offer_paths)
 
     def ask_folder(self) -> None:
         prompts.ask_folder(self._tabs, "Open a folder of logs", lambda folder: self.open_paths([str(folder)]))
@@ -63,15 +76,16 @@ class Opener:
         if data is None or not can_open(data):
             return False
         if paths := local_paths(data):
-            self.open_paths(paths)
+            self.offer_paths(paths)
         else:
             self._tabs.open(Origin(pasted=data.text().encode(errors="replace")))
         return True
 
-    def _open(self, origin: Origin, options: Options, line: int | None = None) -> None:
-        _set_up(self._tabs.open(origin), options, line)
+    def _open(self, origin: Origin) -> TabModel:
+        model = self._tabs.open(origin)
         if origin.is_stored:
             self._store.add_recent_file(str(origin.path))
+        return model
 
 
 def local_paths(data: QMimeData) -> list[str]:

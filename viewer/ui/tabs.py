@@ -58,7 +58,7 @@ class Tabs(QTabWidget):
 
     def open(self, origin: Origin) -> TabModel:
         """Show a log. One that is open already is only brought to the front."""
-        same = (page for page in self._pages() if origin.identity and page.model.origin.identity == origin.identity)
+        same = (page for page in self._pages() if page.model.origin.is_same_as(origin))
         page = next(same, None) or self._add(origin)
         self.setCurrentWidget(page)
         return page.model
@@ -103,10 +103,9 @@ class Tabs(QTabWidget):
 
     def _add(self, origin: Origin) -> _Page:
         marks = self._store.marks(origin.identity if origin.is_stored else None)
-        page, name = _Page(TabModel(origin, marks)), origin.name
-        shortened = name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH // 2]}…{name[-_NAME_LENGTH // 2 :]}"
-        place = self.addTab(page, menu_text(shortened))
-        self.setTabToolTip(place, plain_tooltip(str(origin.path or name), origin.options.member or ""))
+        page = _Page(TabModel(origin, marks))
+        place = self.addTab(page, "")
+        self._show_name(page)
         button = tool_button("", "Close this log")
         button.setIcon(icon("close", self._theme))
         button.setObjectName("bare")
@@ -114,6 +113,15 @@ class Tabs(QTabWidget):
         button.clicked.connect(lambda: self._close(page))
         self.tabBar().setTabButton(place, QTabBar.ButtonPosition.RightSide, button)
         return page
+
+    def _show_name(self, page: _Page) -> None:
+        origin, place = page.model.origin, self.indexOf(page)
+        name = origin.name
+        shortened = name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH // 2]}…{name[-_NAME_LENGTH // 2 :]}"
+        self.setTabText(place, menu_text(shortened))
+        self.setTabToolTip(
+            place, plain_tooltip(*origin.merged or [str(origin.path or name)], origin.options.member or "")
+        )
 
     def _load(self, page: _Page) -> LogTab:
         tab = page.tab = LogTab(page.model, self._store, self._theme, self.holds)
@@ -125,6 +133,7 @@ class Tabs(QTabWidget):
         for event in (tab.model.changed, tab.model.moved):
             event.connect(lambda: self._pass_on_change(tab))
         tab.model.told.connect(self.told.emit)
+        tab.origin_changed.connect(lambda: self._show_name(page))
         tab.errors_gained.connect(lambda: self._flag(page))
         tab.close_requested.connect(lambda: self._close(page))
         self.loaded.emit(tab)

@@ -104,6 +104,7 @@ def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log
     opens_dialog = {
         "open",
         "open_folder",
+        "merge_with",
         "save_view",
         "save_selection",
         "keys",

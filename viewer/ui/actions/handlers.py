@@ -65,6 +65,29 @@ def ask_line(tab: LogTab) -> None:
     prompts.ask_text(tab, "Go to line", f"Line, from 1 to {count:,}:", "", go)
 
 
+def merge_with(tab: LogTab) -> None:
+    origin = tab.model.origin
+    if origin.path is None or not origin.is_stored:
+        tab.model.told.emit("Only files can be merged: save this log first")
+    else:
+        prompts.ask_open_paths(
+            tab, origin.path.parent, lambda paths: tab.read_again(merged=origin.merged_with(paths).merged), "Merge with"
+        )
+
+
+def toggle_merge(tab: LogTab) -> None:
+    """Merge a run's jobs, or go back from a merge to its first log."""
+    origin, document = tab.model.origin, tab.model.document
+    if not origin.is_stored:
+        tab.model.told.emit("Only files can be merged: save this log first")
+    elif origin.merged:
+        tab.read_again(merged=())
+    elif document and document.jobs:
+        tab.read_again(merged=origin.merged_with(()).merged)
+    else:
+        merge_with(tab)
+
+
 def filter_by_selection(tab: LogTab, *, excludes: bool) -> None:
     if text := tab.finder.selected_word():
         tab.model.set_filter(tab.model.filter_state.with_term(Term(Pattern(text), excludes)))

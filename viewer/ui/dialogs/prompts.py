@@ -1,6 +1,6 @@
 """Questions and messages. None of them blocks, so no event loop runs inside another, and all are plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -21,9 +21,13 @@ def tell(parent: QWidget, title: str, text: str) -> None:
     show_dialog(_message_box(parent, title, text, QMessageBox.StandardButton.Ok))
 
 
-def confirm(parent: QWidget, title: str, text: str, yes: str, on_yes: Callable[[], None]) -> None:
+def choose(parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """There is a button for each answer, and Cancel. Enter takes the first."""
     box = _message_box(parent, title, text, QMessageBox.StandardButton.Cancel)
-    box.addButton(yes, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_yes())
+    buttons = [box.addButton(label, QMessageBox.ButtonRole.AcceptRole) for label in answers]
+    for button, act in zip(buttons, answers.values(), strict=True):
+        button.clicked.connect(lambda _=False, act=act: act())
+    box.setDefaultButton(buttons[0])
     show_dialog(box)
 
 
@@ -59,8 +63,10 @@ def ask_choice(
     show_dialog(dialog)
 
 
-def ask_open_paths(parent: QWidget, folder: Path | None, on_answer: Callable[[list[str]], None]) -> None:
-    dialog = QFileDialog(parent, "Open a log", str(folder or ""))
+def ask_open_paths(
+    parent: QWidget, folder: Path | None, on_answer: Callable[[list[str]], None], title: str = "Open a log"
+) -> None:
+    dialog = QFileDialog(parent, title, str(folder or ""))
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.filesSelected.connect(on_answer)
     show_dialog(dialog)

@@ -1,4 +1,4 @@
-"""What a tab's `Origin` names, opened: a log or a run, with its baseline if it has one."""
+"""What a tab's `Origin` names, opened: a log, a run or a merge, with its baseline if it has one."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -22,7 +22,7 @@ class OpenInput:
             self.reader = self._own = on_failure.enter_context(_open(origin, is_cancelled))
             self._closing = on_failure
             self.baseline_fault = ""
-            self.has_older_parts = origin.path is not None and has_older_parts(origin.path)
+            self.has_older_parts = any(map(has_older_parts, origin.merged or filter(None, [origin.path])))
             self._set_up(origin)
             self._closing = on_failure.pop_all()
 
@@ -45,6 +45,11 @@ class OpenInput:
 
     def _set_up(self, origin: Origin) -> None:
         self._own.set_clock(origin.zone, origin.shift)
+        if origin.merged:
+            from viewer.merge import Clock, Merge
+
+            if isinstance(self._own, Merge):
+                self._own.set_clocks({name: Clock(*clock) for name, clock in origin.clocks.items()})
         self.reader, self.baseline_fault = self._own, ""
         if origin.against or origin.against_siblings:
             try:
@@ -57,6 +62,10 @@ def _open(origin: Origin, is_cancelled: Callable[[], bool]) -> Reader:
     options, format = origin.options, origin.format
     if origin.pasted is not None:
         return reader_of(find_members(source_from_bytes(origin.pasted, options)), format, use_pool=True)
+    if origin.merged:
+        from viewer.merge import open_merge  # most launches do without it
+
+        return open_merge(origin.merged, options, format, jobs=origin.jobs, use_pool=True, is_cancelled=is_cancelled)
     path = origin.path or STANDARD_INPUT
     return open_log(path, options, format, jobs=origin.jobs, use_pool=True, is_cancelled=is_cancelled)
 

@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from viewer.engine_options import source_options
@@ -24,14 +25,19 @@ class Origin:
     jobs: tuple[str, ...] = ()  # of a run, only those whose name holds one of these
     zone: str | None = None  # of timestamps that name none
     shift: int = 0  # microseconds by which its clock is corrected
+    merged: tuple[str, ...] = ()  # all the paths whose logs or jobs are shown in order of time, `path` first
+    clocks: Mapping[str, tuple[str | None, int]] = field(default_factory=dict)  # zone and shift, for logs of a merge
     against: Path | None = None  # the baseline to compare with
     against_siblings: bool = False  # compare a run's failed jobs with those that passed
 
     @classmethod
     def named(cls, name: str, options: Options) -> "Origin":
-        # Not resolved: a symbolic link that is repointed must be followed to its new target.
-        path = None if name == STANDARD_INPUT else Path(name).absolute()
-        return cls(path, None, source_options(options), options.format, tuple(options.jobs))
+        return cls(
+            path=None if name == STANDARD_INPUT else Path(_absolute(name)),
+            options=source_options(options),
+            format=options.format,
+            jobs=tuple(options.jobs),
+        )
 
     @classmethod
     def from_json(cls, stored: object) -> "Origin":
@@ -42,14 +48,17 @@ class Origin:
             member=value_of(stored, "member", "") or None,
             rotated=value_of(stored, "rotated", False),
         )
-        against = value_of(stored, "against", "")
+        against, clocks = value_of(stored, "against", ""), value_of(stored, "clocks", dict[str, object]())
+        zone, shift = _clock(stored)
         return cls(
             path=Path(value_of(stored, "path", "")),
             options=options,
             format=value_of(stored, "format", "") or None,
             jobs=tuple(items_of(stored, "jobs", str)),
-            zone=value_of(stored, "zone", "") or None,
-            shift=value_of(stored, "shift", 0),
+            zone=zone,
+            shift=shift,
+            merged=tuple(items_of(stored, "merged", str)),
+            clocks={name: _clock(each) for name, each in clocks.items()},
             against=Path(against) if against else None,
             against_siblings=value_of(stored, "against_siblings", False),
         )
@@ -62,44 +71,68 @@ class Origin:
             "jobs": self.jobs,
             "zone": self.zone,
             "shift": self.shift,
+            "merged": self.merged,
+            "clocks": {name: {"zone": zone, "shift": shift} for name, (zone, shift) in self.clocks.items()},
             "against": str(self.against) if self.against and self.against.is_absolute() else None,
             "against_siblings": self.against_siblings,
         }
 
-    @property
-    def name(self) -> str:
-        if self.path is None:
-            return "standard input" if self.is_standard_input else "pasted log"
-        return defuse(self.options.member or self.path.name or str(self.path))
+    def merged_with(self, names: Sequence[str]) -> "Origin":
+        """Without any names, the jobs of its own run are merged."""
+        return replace(self, merged=tuple(dict.fromkeys([*self._names, *map(_absolute, names)])))
 
     @property
-    def is_standard_input(self) -> bool:
-        return self.path is None and self.pasted is None
+    def name(self) -> str:
+        if self.pasted is not None:
+            return "pasted log"
+        names = ("standard input" if each == STANDARD_INPUT else Path(each).name or each for each in self._names)
+        return defuse(self.options.member or " + ".join(names))
 
     @property
     def is_stored(self) -> bool:
         """Whether it can be opened again on another day."""
-        with contextlib.suppress(OSError):
-            return self.path is not None and (self.path.is_file() or self.path.is_dir())
-        return False
+        return STANDARD_INPUT not in self._names and any(map(_is_file_or_folder, self._names))
 
     @property
     def stored_size(self) -> int:
         """0 where that is unknown."""
         with contextlib.suppress(OSError, ValueError):
-            return self.path.stat().st_size if self.path else len(self.pasted or b"")
+            return len(self.pasted) if self.pasted else sum(Path(each).stat().st_size for each in self._names)
         return 0
 
     @property
     def identity(self) -> str | None:
-        """What two tabs on the same log share."""
+        """What two tabs on the same log share, and its marks are stored under."""
         return None if self.path is None else f"{self.path}\n{self.options.member or ''}"
 
+    def is_same_as(self, other: "Origin") -> bool:
+        return self.identity is not None and (self.identity, self.merged) == (other.identity, other.merged)
+
     def holds(self, path: Path) -> bool:
-        """Whether a file, under any of its names, is this log or lies in this run's folder."""
-        own = 0 if self.is_standard_input else self.path
-        with contextlib.suppress(OSError):
-            if own is not None:
-                status = os.stat(own)  # noqa: PTH116 (may be a descriptor)
-                return any(os.path.samestat(status, each.stat()) for each in (path, *path.resolve().parents))
-        return False
+        """Whether a file, under any of its names, is one of these logs or lies in the folder of one of these runs."""
+        names = (*self._names, *([str(self.against)] if self.against else []))
+        return any(_holds(0 if name == STANDARD_INPUT else name, path) for name in names)
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return self.merged or (() if self.pasted is not None else (str(self.path or STANDARD_INPUT),))
+
+
+def _absolute(name: str) -> str:
+    """Not resolved: a symbolic link that is repointed must be followed to its new target."""
+    return name if name == STANDARD_INPUT else str(Path(name).absolute())
+
+
+def _clock(stored: object) -> tuple[str | None, int]:
+    return value_of(stored, "zone", "") or None, value_of(stored, "shift", 0)
+
+
+def _is_file_or_folder(name: str) -> bool:
+    return os.path.isfile(name) or os.path.isdir(name)  # noqa: PTH112, PTH113 (those of Path can raise)
+
+
+def _holds(own: str | int, path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        status = os.stat(own)  # noqa: PTH116 (may be a descriptor)
+        return any(os.path.samestat(status, each.stat()) for each in (path, *path.resolve().parents))
+    return False

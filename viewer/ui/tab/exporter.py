@@ -118,7 +118,7 @@ class Exporter(QObject):
             question = (
                 f"This is more than the clipboard takes ({format_size(CLIPBOARD_BYTES)}). Save it to a file instead?"
             )
-            prompts.confirm(self._view, "Too large to copy", question, "Save…", lambda: self.ask_to_save(excerpt))
+            prompts.choose(self._view, "Too large to copy", question, {"Save…": lambda: self.ask_to_save(excerpt)})
         else:
             breaks = text.count("\n")
             self.copy_text(text, count_of(breaks + 1, "line") if breaks else count_of(len(text), "character"))

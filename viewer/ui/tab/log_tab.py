@@ -42,6 +42,7 @@ _Made = TypeVar("_Made", bound=Panel)
 class LogTab(QStackedWidget):
     """The widgets and threads of one log. Its parts talk to `model`, and not to each other."""
 
+    origin_changed = Signal()
     errors_gained = Signal()
     close_requested = Signal()
 
@@ -119,6 +120,7 @@ class LogTab(QStackedWidget):
     def read_again(self, **changes: Any) -> None:
         """With other values for some fields of the log's `Origin`."""
         self.model.origin = replace(self.model.origin, **changes)
+        self.origin_changed.emit()
         self.reload()
 
     def read_with(self, **options: Any) -> None:
