@@ -24,6 +24,7 @@ _SMALL_FILE_SECONDS = 0.7
 _POLL_SECONDS = 0.25
 _UNWATCHED_SECONDS = 0.25  # watchdog is slow to import, so the log is painted first
 _DIAGNOSIS_SECONDS = 0.5
+_REST_RATIO = 4  # or a slow diagnosis, as of thousands of failed tests, would keep new lines from being read
 
 
 class LogReader(Worker):
@@ -111,8 +112,10 @@ class LogReader(Worker):
         is_due = before.diagnosis is None or time.monotonic() >= self._next_diagnosis_at
         has_failed_job = isinstance(document, Run) and is_due and document.diagnosis.failures
         if is_due and (document.progress is None or has_failed_job):
+            started = time.monotonic()
             before, self._is_diagnosis_stale = _diagnosed(document), False
-            self._next_diagnosis_at = time.monotonic() + _DIAGNOSIS_SECONDS * (document.progress is None)
+            rest = max(_DIAGNOSIS_SECONDS, _REST_RATIO * (time.monotonic() - started))
+            self._next_diagnosis_at = time.monotonic() + rest * (document.progress is None)
         self._latest = before._replace(
             document=document,
             tail=log.tail() if self._wants_tail else None,
@@ -129,4 +132,4 @@ class LogReader(Worker):
 
 def _diagnosed(document: Document) -> LogUpdate:
     run = document.diagnosis if isinstance(document, Run) else None
-    return LogUpdate(document, document.diagnose(), run, document.tests)
+    return LogUpdate(document, document.diagnose(), run, document.tests, document.activity)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Generic, NamedTuple, ParamSpec
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, ParamSpec
 
 from viewer.diagnosis import Diagnosis, RunDiagnosis
 from viewer.diagnosis.tests import ReportedTests
@@ -19,6 +19,9 @@ from viewer.ui.model.origin import Origin
 from viewer.ui.model.renumbering import changed_folds, same_line
 from viewer.ui.model.search import SearchState, placeholder
 from viewer.ui.model.stored import items_of, value_of
+
+if TYPE_CHECKING:
+    from viewer.diagnosis.activity import Activity
 
 _GAP_LINES_AT_ONCE = 100
 _REMEMBERED_JUMPS = 200
@@ -45,10 +48,11 @@ class LogUpdate(NamedTuple):
     """What the reader has found so far."""
 
     document: Document
-    # These three come once the end has been reached, or a job has failed. They may lag a little behind a growing log.
+    # These four come once the end has been reached, or a job has failed. They may lag a little behind a growing log.
     diagnosis: Diagnosis | None = None
     run: RunDiagnosis | None = None
     tests: ReportedTests = ReportedTests()
+    activity: "Activity | None" = None
     tail: Lines | None = None  # the last lines, unnumbered, while they are wanted and the index is far from them
     is_streaming: bool = False
     has_older_parts: bool = False  # rotated away from the file
