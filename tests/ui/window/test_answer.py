@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QApplication
 
+from tests.ui.window.builds import served
 from tests.ui.window.user import rows_of
 from viewer.log_set import open_log
 from viewer.query.comparing import compare
@@ -202,3 +203,12 @@ def test_a_comparison_tells_new_versions_and_plays_down_known_problems(start, wr
     items = user.tab.side_panel.problems.items
     user.wait_for(lambda: rows_of(items)[-1] == "always there")
     assert [items._row_at(row).is_played_down for row in range(3)] == [False, False, True]
+
+
+def test_a_servers_log_has_its_errors_and_their_rise_in_place_of_a_verdict(start, write_log):
+    user = start(write_log(served("api", range(600)) + served("timeout", range(600, 660), "ERROR")))
+    banner = user.tab.banner
+    assert banner.headline.text().startswith("60 errors in 10m 59s, rising from 10:10:00")
+    assert statements(user) == ["Commonest, 60 times: timeout at 600"]
+    user.click(banner.rise_button)
+    assert (user.line, banner.go_button.isVisible()) == (601, False)

@@ -1,7 +1,7 @@
 """What the banner says of a build, a run or a server's log."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from viewer.diagnosis import Cause, Diagnosis, RunDiagnosis, SameCause, Verdict
 from viewer.diagnosis.summary import circumstances, outcome, problem_counts, where_stuck
@@ -12,6 +12,9 @@ from viewer.steps import Status
 from viewer.text.units import count_of, format_duration, shortened
 from viewer.ui.model.problem_parts import short_text
 from viewer.ui.model.tab_model import LogUpdate
+
+if TYPE_CHECKING:
+    from viewer.diagnosis.activity import Activity
 
 _TITLE_LENGTH = 52
 _MOST_NAMED = 3
@@ -35,6 +38,7 @@ class Answer(NamedTuple):
     headline: str
     remark: str = ""
     statements: tuple[Statement, ...] = ()
+    icon: str = ""  # in place of the status's
 
 
 def answer_of(update: LogUpdate, cause_number: int) -> Answer | None:
@@ -43,7 +47,7 @@ def answer_of(update: LogUpdate, cause_number: int) -> Answer | None:
     if diagnosis is None:
         return None
     if diagnosis.verdict is Verdict.UNKNOWN and not _is_of_builds(document):
-        return None
+        return _server_answer(update.activity) if update.activity else None
     is_running = diagnosis.verdict is Verdict.UNKNOWN and document.is_growing
     status = Status.RUNNING if is_running else Status(diagnosis.verdict.value)
     cause_number %= max(1, len(diagnosis.causes))
@@ -55,6 +59,18 @@ def answer_of(update: LogUpdate, cause_number: int) -> Answer | None:
         statements = [_cause_statement(update, each.problem) for each in diagnosis.causes[cause_number:][:1]]
     statements += [*_stuck(document, diagnosis), *_versions(document)]
     return Answer(status, headline, _remark(document, diagnosis, status, cause_number), tuple(statements))
+
+
+def _server_answer(activity: "Activity") -> Answer:
+    about = "about " * activity.is_estimated
+    statements = tuple(
+        Statement(short_text(problem.text), f"Commonest, {about}{count_of(count, 'time')}", problem.line)
+        if count > 1
+        else Statement(short_text(problem.text), line=problem.line)
+        for problem, count in activity.commonest[:1]
+    )
+    icon = "warning" if activity.errors else "info"
+    return Answer(Status.UNKNOWN, activity.headline, activity.span_text, statements, icon)
 
 
 def _is_of_builds(document: Document) -> bool:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy
 
 from viewer.steps import Status
 from viewer.text.controls import defuse
-from viewer.ui.icons import status_icon
+from viewer.ui.icons import icon
 from viewer.ui.model import jumps
 from viewer.ui.model.answer import Answer, Statement, answer_of
 from viewer.ui.model.tab_model import LogUpdate, TabModel
@@ -86,7 +86,7 @@ class Banner(QFrame):
         self.hide()
         self._model = model
         self._theme = theme
-        self._status = Status.UNKNOWN
+        self._look = Status.UNKNOWN, ""
         self._shown: tuple[LogUpdate | None, int] = (None, 0)
         self._icon = QLabel()
         self.headline = ElidedLabel("heading")
@@ -98,20 +98,22 @@ class Banner(QFrame):
         self.compare_button = QPushButton("Compare…")
         self.compare_button.setToolTip("Show what is new since another log or run")
         self.go_button = QPushButton("Go to cause")
+        self.rise_button = QPushButton("Go to rise")
         self.copy_button = QPushButton("Copy report")
         self._lay_out()
         self.sibling_button.clicked.connect(self._ask_for_sibling)
         self.compare_button.clicked.connect(self.compare_clicked)
         self.go_button.clicked.connect(lambda: jumps.to_cause(model))
+        self.rise_button.clicked.connect(self._go_to_rise)
         model.changed.connect(self._show_model)
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
-        self._show_status(self._status)
+        self._show_status(*self._look)
 
     def _lay_out(self) -> None:
         self.remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # it gives way first
-        buttons = self.compare_button, self.go_button, self.copy_button
+        buttons = self.compare_button, self.go_button, self.rise_button, self.copy_button
         first_row = in_row(self._icon, self.headline, self.tests, self.remark, *buttons, spacing=_GAP)
         first_row.setStretchFactor(self.remark, 1)
         self._paragraphs = in_column(spacing=2)
@@ -136,6 +138,7 @@ class Banner(QFrame):
             for widget, is_wanted in (
                 (self.tests, update.tests.headline),
                 (self.go_button, update.diagnosis and update.diagnosis.causes),
+                (self.rise_button, answer.status is Status.UNKNOWN and update.activity and update.activity.rise),
                 (self.compare_button, can_compare),
                 (self.sibling_button, can_compare and update.run and update.run.failed and update.run.passed),
             ):
@@ -143,8 +146,8 @@ class Banner(QFrame):
         self.setVisible(answer is not None)
 
     def _show_answer(self, answer: Answer) -> None:
-        if answer.status is not self._status or self.isHidden():
-            self._show_status(answer.status)
+        if (answer.status, answer.icon) != self._look or self.isHidden():
+            self._show_status(answer.status, answer.icon)
         self.headline.show_text(answer.headline)
         self.remark.show_text(answer.remark)
         while len(self.statements) < len(answer.statements):
@@ -155,9 +158,9 @@ class Banner(QFrame):
             label.show_statement(statement or Statement(""))
             label.setVisible(statement is not None)
 
-    def _show_status(self, status: Status) -> None:
-        self._status = status
-        self._icon.setPixmap(status_icon(status, self._theme).pixmap(_ICON_SIZE, _ICON_SIZE))
+    def _show_status(self, status: Status, icon_name: str) -> None:
+        self._look = status, icon_name
+        self._icon.setPixmap(icon(icon_name or status.value, self._theme).pixmap(_ICON_SIZE, _ICON_SIZE))
         self.setProperty("status", status.value)
         self.style().polish(self)
 
@@ -166,6 +169,10 @@ class Banner(QFrame):
         if line in (lines := [cause.problem.line for cause in (diagnosis.causes if diagnosis else ())]):
             self._model.cause_number = lines.index(line)
         self._model.go_to(line)
+
+    def _go_to_rise(self) -> None:
+        if (update := self._model.update) and update.activity and update.activity.rise:
+            self._model.go_to(update.activity.rise.line)
 
     def _ask_for_sibling(self) -> None:
         """For the failed job that the user is in, or else the first."""
