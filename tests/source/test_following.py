@@ -14,6 +14,7 @@ from viewer.source import SourceChangedError, SourceOptions, rotation
 from viewer.source.watching import Watcher
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
+needs_old_files = pytest.mark.skipif(rotation.OPEN_FILES_KEEP_THEIR_NAMES, reason="rotated files are let go here")
 
 
 def rotate(path):
@@ -60,6 +61,7 @@ def test_an_unfinished_line_is_not_joined_to_the_next_file(write_log, follow):
     assert reader.catch_up() == b"unfinished\nnew\n"
 
 
+@needs_old_files
 def test_a_second_writer_on_the_old_file_is_fitted_in_between_lines(write_log, follow):
     path = write_log("old\n")
     reader = follow(path)
@@ -116,6 +118,7 @@ def test_truncation_after_a_rotation_drops_the_older_files_too(write_log, follow
     assert reader.catch_up() == b"3rd\n"
 
 
+@needs_old_files
 def test_truncating_the_rotated_file_is_reported(write_log, follow):
     path = write_log("old\n")
     reader = follow(path)
@@ -127,6 +130,7 @@ def test_truncating_the_rotated_file_is_reported(write_log, follow):
     assert any("earlier lines are gone" in notice.text for notice in reader.notices)
 
 
+@needs_old_files
 def test_a_rotated_file_that_is_rewritten_repeats_no_line(write_log, follow):
     path = write_log("old\n")
     reader = follow(path)
@@ -153,6 +157,9 @@ def test_truncation_in_the_middle_of_indexing(write_log, follow):
     assert list(scanner.lines.texts()) == ["fresh"]
 
 
+@pytest.mark.skipif(
+    os.name == "nt", reason="Wine, like Windows off NTFS, keeps the name of a deleted file that is open"
+)
 @pytest.mark.parametrize("remove", [lambda path: path.unlink(), lambda path: shutil.rmtree(path.parent)])
 def test_a_deleted_file_is_awaited(tmp_path, write_log, follow, monkeypatch, remove):
     monkeypatch.setattr(rotation, "ABSENCE_GRACE_SECONDS", 0)

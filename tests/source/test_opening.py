@@ -10,7 +10,7 @@ from viewer.source import SourceError, Update, open_source
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("absent.log", "absent.log: No such file"), (".", "a folder, not a log")]
+    ("name", "message"), [("absent.log", "absent.log: .*(No such|not found|cannot find)"), (".", "a folder, not a log")]
 )
 def test_what_cannot_be_opened_gets_a_message(tmp_path, name, message):
     with pytest.raises(SourceError, match=message):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.source.reader import append, numbered_lines
 from tests.source.samples import write_files
-from viewer.source import has_older_parts, older_parts
+from viewer.source import has_older_parts, older_parts, rotation
 
 OLDEST_FIRST = {
     "logrotate": ["a.log.10", "a.log.2", "a.log.1", "a.log.0", "a.log"],
@@ -99,6 +99,13 @@ def test_pythons_handler_rotates_a_set_that_is_open(tmp_path, follow):
             reader.catch_up()
     handler.close()
     assert (reader.text.replace(b"\r", b""), reader.restarts) == (numbered_lines(60), 0)
+
+
+def test_where_open_files_keep_their_names_the_rotated_ones_are_let_go(tmp_path, follow, monkeypatch):
+    monkeypatch.setattr(rotation, "OPEN_FILES_KEEP_THEIR_NAMES", True)
+    reader = follow(write_parts(tmp_path, ["a.log.1", "a.log"], [b"old\n", b"new\n"]), rotated=True)
+    (tmp_path / "a.log.1").write_bytes(b"")
+    assert (reader.catch_up(), reader.source.read(0, 8), reader.restarts) == (b"old\nnew\n", b"old\nnew\n", 0)
 
 
 @pytest.mark.parametrize(("name", "pack"), [("test.log.1", bytes), ("test.log-20300101.gz", gzip.compress)])

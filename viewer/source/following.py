@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from viewer.source.base import FilePlace, Notice, SourceChangedError, SourceError, SourceInfo, SourceOptions, Update
 from viewer.source.encoding import canonical_encoding
 from viewer.source.joined import JoinedText
-from viewer.source.rotation import NameTracker
+from viewer.source.rotation import NameTracker, release
 from viewer.source.spool import SpoolFile
 from viewer.source.stored import Stored, StoredFile
 from viewer.source.stored_text import StoredText
@@ -202,6 +202,7 @@ class FollowedSource:
         writer_has_moved = self._has_writer_moved()
         progress = self._advance_current()
         if progress.pending is None and writer_has_moved:
+            release(self._parts[self._current].file)
             self._current += 1
             self._mark_seam(self._parts[self._current])
             progress = self._advance_current()

@@ -2,15 +2,17 @@
 
 import contextlib
 import os
+import shutil
 import stat
+import sys
 import time
 from pathlib import Path
 from typing import BinaryIO
 
 from viewer.source.base import Notice, SourceError, Update
 from viewer.source.rotated_sets import latest_parts
-from viewer.source.spool import private_file, write_all
-from viewer.source.stored import Fingerprint, StoredFile, read_at
+from viewer.source.spool import DISK_RESERVE, private_file, write_all
+from viewer.source.stored import Fingerprint, Stored, StoredFile, read_at
 from viewer.source.unpacking import (
     ARCHIVES,
     SIGNATURE_SIZE,
@@ -24,8 +26,18 @@ from viewer.support.shared_files import open_shared
 
 # The name is missing for a moment in every rotation, which is not worth a notice.
 ABSENCE_GRACE_SECONDS = 1.0
+# On Windows an open file's name cannot be replaced, and on many drives it stays taken after a deletion.
+OPEN_FILES_KEEP_THEIR_NAMES = sys.platform == "win32"
 _COPIES_TRIED = 3
 _LARGEST_PACKED_COPY = 16 << 20  # bytes; a larger copy is packed so slowly that its plain form is found
+
+
+def release(rotated: Stored) -> None:
+    """Read a private copy from now on, where holding the file would make one of its writer's later rotations fail."""
+    if OPEN_FILES_KEEP_THEIR_NAMES and isinstance(rotated, StoredFile):
+        with contextlib.suppress(OSError, SourceError), private_file() as copy:
+            if shutil.disk_usage(copy.name).free > DISK_RESERVE + rotated.size:
+                rotated.let_go(copy)
 
 
 def find_copy(path: Path, original: os.stat_result, seen: Fingerprint, end: bytes) -> tuple[BinaryIO, bytes] | None:

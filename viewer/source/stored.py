@@ -19,6 +19,7 @@ from viewer.support.shared_files import open_shared
 # Bytes compared at each end of a file. Its size alone misses a file that was cut and has grown back.
 FINGERPRINT_SIZE = 32 << 10
 KEPT_END_SIZE = 256 << 10  # bytes
+_COPY_SIZE = 1 << 20
 _SETTLED_SECONDS = 3.0  # above the coarsest clock of a file system
 # Guards the position of every file, where the system has no positioned reads.
 SEEK_LOCK = contextlib.nullcontext() if hasattr(os, "pread") else threading.Lock()
@@ -187,6 +188,14 @@ class StoredFile(_RegularFile):
         self._file, self._path, self._uncopied = copy, None, uncopied
         self.seen, self._refuted, self._is_settled = seen, None, False
         return original
+
+    def let_go(self, empty: BinaryIO) -> None:
+        """Copy it to `empty`, and go on there. Reads on other threads notice nothing."""
+        while data := read_at(self._file, empty.tell(), _COPY_SIZE):
+            empty.write(data)
+        with SEEK_LOCK:
+            os.dup2(empty.fileno(), self._file.fileno(), inheritable=False)
+        self._path = None
 
     def close(self) -> None:
         self._file.close()

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -25,7 +26,8 @@ class _SharedObserver:
     descriptors when one is stopped just after its start."""
 
     def __init__(self) -> None:
-        self._observer = Observer()
+        # On Windows, watchdog holds events back for this long, and takes as long to end a watch.
+        self._observer = Observer(timeout=0.02 if sys.platform == "win32" else 1)
         self._users: Counter[ObservedWatch] = Counter()
         self._lock = threading.Lock()
 
