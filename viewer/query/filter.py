@@ -24,6 +24,10 @@ class Filter:
     context: int = 0
     where: str | None = None  # a condition on the fields of a line's record
     whole_records: bool = False  # the patterns judge a record as a whole
+    kinds: tuple[str, ...] = ()  # by their IDs: a line must be of one of these
+    hidden_kinds: tuple[str, ...] = ()
+    new: bool = False  # by the document's comparison
+    new_since: str | int | None = None  # a time or a line, above which the line's kind never occurs
 
     @property
     def is_empty(self) -> bool:
@@ -34,6 +38,10 @@ class Filter:
     def is_text_only(self) -> bool:
         """Whether a line's own text decides if it matches."""
         return replace(self, include=(), exclude=(), match_all=False, context=0) == Filter()
+
+    @property
+    def needs_kinds(self) -> bool:
+        return bool(self.kinds or self.hidden_kinds) or self.new_since is not None
 
     @property
     def needs_problems(self) -> bool:

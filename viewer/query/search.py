@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from viewer.query.matches import Matches
 from viewer.query.record_conditions import HasTextInRecord, InRecords
 from viewer.query.terms import Terms
 from viewer.records import RecordKeeper, Records
+
+if TYPE_CHECKING:
+    from viewer.query.kinds import KindCounter
 
 _LONGEST_CONTEXT = 1 << 40  # more than any log has lines, and safe in 64-bit sums
 
@@ -43,15 +46,16 @@ class _Place(NamedTuple):
 class Search:
     """A filter and what it has matched so far. It is for one thread; to cancel it, stop running it."""
 
-    def __init__(self, filter: Filter) -> None:
-        """Raises `PatternError`, `TimeError` or `WhereError`."""
+    def __init__(self, filter: Filter, kinds: "KindCounter | None" = None) -> None:
+        """Raises `PatternError`, `TimeError`, `WhereError` or `KindError`. Sharing `kinds` spares a count."""
+        self._kinds = kinds
         self.filter = filter
         self._keeper = RecordKeeper()
         self._restart(None)
 
     def _restart(self, generation: object) -> None:
         self._generation = generation
-        self._conditions = conditions_of(self.filter)
+        self._conditions = conditions_of(self.filter, self._kinds)
         self._store = MatchStore(min(max(self.filter.context, 0), _LONGEST_CONTEXT))
         self._tail: list[tuple[Batch, bytes]] = []
         self._place = self._settled = _Place()
@@ -116,9 +120,13 @@ class Search:
             self._settled = self._place
 
 
-def conditions_of(filter: Filter) -> list[Condition]:
+def conditions_of(filter: Filter, kinds: "KindCounter | None" = None) -> list[Condition]:
     """The cheapest first."""
     conditions: list[Condition] = []
+    if filter.needs_kinds or filter.new:
+        from viewer.query.kind_conditions import kind_conditions  # most searches do without it
+
+        conditions += kind_conditions(filter, kinds)
     if filter.ranges is not None:
         conditions.append(InRanges(list(filter.ranges)))
     if filter.marks is not None:
