@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from viewer.formats.layouts import Level
 from viewer.formats.rules import Severity
 from viewer.query.patterns.compiled import Pattern
+from viewer.query.period import is_length
 from viewer.query.rows import Range
 
 
@@ -47,3 +48,15 @@ class Filter:
     def needs_problems(self) -> bool:
         """Whether the log must have been searched for problems, which give a build's lines their levels."""
         return self.level is not None or "level" in (self.where or "")
+
+    @property
+    def is_decided_at_once(self) -> bool:
+        """Whether no later line can change if a line matches."""
+        is_relative = any(is_length(each) for each in (self.since, self.until) if each)
+        asks_of_later_lines = self.needs_problems or self.new or self.needs_kinds or "message" in (self.where or "")
+        return not (is_relative or asks_of_later_lines or (self.whole_records and (self.include or self.exclude)))
+
+
+def level_named(name: str) -> Severity | Level | None:
+    """For `Filter.level`."""
+    return Severity.__members__.get(name.upper()) or {"info": Level.INFO, "debug": Level.DEBUG}.get(name)

@@ -86,12 +86,17 @@ class Period:
         return clocks - bound.clock
 
 
+def is_length(text: str) -> bool:
+    """Whether it is one such as `10m` or `1h 30m`."""
+    return bool(text.strip()) and not _LENGTH.sub("", text.strip())
+
+
 def _is_dated(block: RecordBlock) -> Mask:
     return (block.times > _LONGEST_UNDATED) | block.format.time.is_dated
 
 
 def _parse(text: str, is_end: bool) -> _Bound:
-    if text.strip() and not _LENGTH.sub("", text.strip()):
+    if is_length(text):
         return _Bound(
             round(sum(float(count) * _UNITS[unit] for count, unit in _LENGTH.findall(text)[:4])), is_relative=True
         )

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -67,10 +67,8 @@ class Search:
         """`run`, given the parts of a document."""
         return self.run(_Parts(lines, problems, self._keeper), seconds)
 
-    def run(self, document: Any, seconds: float = math.inf) -> bool:
+    def run(self, document: Searched, seconds: float = math.inf) -> bool:
         """Search for about `seconds`. Returns whether some is left. Raises `PatternTimeout` or `SourceError`."""
-        if not isinstance(document, _Parts) and not hasattr(type(document), "records"):
-            document = _Parts(document.lines, document.problems, self._keeper)
         lines, deadline = document.lines, time.monotonic() + seconds
         # A new zone changes the times of lines that have been judged.
         formats = document.records.formats if self.filter.since or self.filter.until or self.filter.where else ()
@@ -88,7 +86,7 @@ class Search:
                     self._pass = self._search(document)
         finally:
             self.matches = Matches(self._store, tuple(self._tail), self._place.line, len(lines))
-        return bool(self._searched_end < lines.end)
+        return self._searched_end < lines.end
 
     def _search(self, document: Searched) -> Iterator[None]:
         """One pass from the last final block to the end, which may be paused wherever it yields."""
