@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from viewer.formats.fields import as_text, pair_pattern, pair_value, typed
 from viewer.formats.layouts import HEADER_REACH, Layout, Syntax, message_text
 from viewer.index.newlines import Positions
-from viewer.records.texts import WIDEST, Mask, Texts, fitting_width, group_rows, shapes_of
+from viewer.records.texts import WIDEST, Groups, Mask, Texts, fitting_width, group_rows, shapes_of
 
 Levels = NDArray[np.int8]
 Values = list[Any]  # None where a line has no such field
@@ -69,6 +69,7 @@ class TextMatching(Matching):
         self._found: dict[str, Texts] = {}
         self._matched: Mask | None = None
         self._first = "time"
+        self._shapes: tuple[int, Groups] | None = None  # of all the lines, by their first so many bytes
 
     @property
     def matched(self) -> Mask:
@@ -164,6 +165,10 @@ class TextMatching(Matching):
         """The group's columns in each line: -1 where a line lacks it, and less where it does not match."""
         count = len(self.texts)
         starts, ends = np.full(count, _NO_MATCH[0]), np.full(count, _NO_MATCH[1])
+        if self._shapes:  # a group that lies further left needs no new sorting
+            width, shapes = self._shapes
+            if ((spans := self._spans(self.texts[shapes.examples], name))[:, 2] <= width).all():
+                return spans[:, 0].take(shapes.numbers), spans[:, 1].take(shapes.numbers)
         rows = np.flatnonzero(self._may_match)
         while len(rows) > _FEW_LINES and not self.layout.is_users:
             texts = self.texts if len(rows) == count else self.texts[rows]
@@ -175,6 +180,7 @@ class TextMatching(Matching):
             spans = self._spans(texts[shapes.examples], name)
             is_sure = (spans[:, 2] <= width) | ((texts.ends - texts.starts)[shapes.examples] < width)
             if len(rows) == count and is_sure.all():
+                self._shapes = (width, shapes) if len(shapes.examples) <= count // 32 else None
                 return spans[:, 0].take(shapes.numbers), spans[:, 1].take(shapes.numbers)
             starts[rows], ends[rows] = spans[:, 0].take(shapes.numbers), spans[:, 1].take(shapes.numbers)
             is_settled = is_sure.take(shapes.numbers)
