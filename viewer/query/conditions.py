@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from viewer.document import Document
 from viewer.formats.rules import Severity
 from viewer.index import Lines, Span
 from viewer.index.block import REACH_LINES
@@ -69,6 +70,17 @@ class InRanges(Condition):
 
     def mask(self, document: Searched, span: Span) -> Mask:
         return covered(span, self._firsts, self._lasts)
+
+
+class InShownLogs(Condition):
+    def __init__(self, hidden: frozenset[str]) -> None:
+        self._hidden = hidden
+
+    def mask(self, document: Searched, span: Span) -> Mask:
+        if not isinstance(document, Document) or not document.log_names:
+            return np.ones(span.line_count, np.bool_)
+        is_shown = np.array([name not in self._hidden for name in document.log_names])
+        return is_shown[document.log_places(document.lines.block_of(span.first_line))]
 
 
 class InProblems(Condition):

@@ -29,6 +29,7 @@ class Filter:
     hidden_kinds: tuple[str, ...] = ()
     new: bool = False  # by the document's comparison
     new_since: str | int | None = None  # a time or a line, above which the line's kind never occurs
+    hidden_logs: frozenset[str] = frozenset()  # of a merge, by their names
 
     @property
     def is_empty(self) -> bool:

@@ -33,7 +33,7 @@ class TimeError(SteplogError):
     """`since` or `until` is not a time."""
 
 
-class _Bound(NamedTuple):
+class Bound(NamedTuple):
     clock: int  # since midnight; in a relative bound, how long before the log's last time
     day: Day | None = None
     zone: int | None = None
@@ -53,8 +53,8 @@ class Period:
     """Making one raises `TimeError`. Relative bounds count back from `last`, and without it nothing is inside."""
 
     def __init__(self, since: str | None, until: str | None) -> None:
-        self._since = None if since is None else _parse(since, is_end=False)
-        self._until = None if until is None else _parse(until, is_end=True)
+        self._since = None if since is None else parse_bound(since, is_end=False)
+        self._until = None if until is None else parse_bound(until, is_end=True)
         self.last: Time | None = None
         self.is_relative = any(bound and bound.is_relative for bound in (self._since, self._until))
 
@@ -71,7 +71,7 @@ class Period:
             return inside & np.where(by_clock, has_begun | has_not_ended, has_begun & has_not_ended)
         return inside & has_begun & has_not_ended
 
-    def _distances(self, bound: _Bound, block: RecordBlock) -> Positions:
+    def _distances(self, bound: Bound, block: RecordBlock) -> Positions:
         """How far after the bound each line lies."""
         clocks: Positions = block.times
         if bound.is_relative and self.last:
@@ -95,9 +95,9 @@ def _is_dated(block: RecordBlock) -> Mask:
     return (block.times > _LONGEST_UNDATED) | block.format.time.is_dated
 
 
-def _parse(text: str, is_end: bool) -> _Bound:
+def parse_bound(text: str, is_end: bool) -> Bound:
     if is_length(text):
-        return _Bound(
+        return Bound(
             round(sum(float(count) * _UNITS[unit] for count, unit in _LENGTH.findall(text)[:4])), is_relative=True
         )
     found = _TIME.fullmatch(text.strip())
@@ -115,7 +115,7 @@ def _parse(text: str, is_end: bool) -> _Bound:
     clock += int(fraction.ljust(6, "0"))
     if is_end:
         clock += (SECOND // 10 ** len(fraction) if found["second"] else 60 * SECOND if found["hour"] else DAY) - 1
-    return _Bound(
+    return Bound(
         clock,
         Day(day.year, day.month, day.day) if day else None,
         zone_seconds(found["zone"]) if found["zone"] else None,

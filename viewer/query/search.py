@@ -10,7 +10,7 @@ import numpy as np
 from viewer.formats.rules import Severity
 from viewer.index import Lines
 from viewer.problems import Problems
-from viewer.query.conditions import Blocks, Condition, HasText, InProblems, InRanges, Kept, Searched
+from viewer.query.conditions import Blocks, Condition, HasText, InProblems, InRanges, InShownLogs, Kept, Searched
 from viewer.query.filter import Filter
 from viewer.query.match_store import BEFORE_FIRST, Batch, MatchStore, pack
 from viewer.query.matches import Matches
@@ -129,6 +129,8 @@ def conditions_of(filter: Filter, kinds: "KindCounter | None" = None) -> list[Co
         conditions.append(InRanges(list(filter.ranges)))
     if filter.marks is not None:
         conditions.append(InRanges([(line, line) for line in filter.marks]))
+    if filter.hidden_logs:
+        conditions.append(InShownLogs(filter.hidden_logs))
     if filter.level is not None and filter.level >= Severity.WARNING:
         conditions.append(InProblems(Severity(filter.level)))
     if filter.include or filter.exclude:

@@ -110,6 +110,15 @@ class Records(ABC):
         block = self.block(number)
         return block.time_at(min(line - self.lines.span(number).first_line, len(block) - 1))
 
+    def time_near_start(self, number: int) -> int:
+        """About the time at which a block starts, in UTC, whatever one wild stamp says. It seldom reads the block."""
+        span = self.lines.span(number)
+        start = self.lines.visible_block(span._replace(size=min(span.size, _TAIL_BYTES)))
+        block = RecordBlock(start, self.format_at(span.first_line))
+        if len(stamps := block.stamps.utc[block.has_time][:5]) and not block.stamps.repeats.any():
+            return int(np.sort(stamps)[len(stamps) // 2])
+        return int(self.block(number).times[0])
+
     def first_time(self) -> Time | None:
         for block in map(self.block, range(self.lines.block_count)):
             if block.has_time.any():
