@@ -93,6 +93,14 @@ def test_the_list_follows_the_filter_as_the_log_grows(start, write_log):
     wait_for_rows(user, [TAX, SEMICOLON, "late", "hidden", RATE, TRUE])
 
 
+def test_a_structured_record_is_listed_by_its_message_and_found_by_its_fields(start, write_log):
+    record = '{{"time": "2030-01-01T10:00:00Z", "level": "error", "msg": "{}", "user": "{}"}}\n'.format
+    user = start(write_log((record("timeout", "ann") + record("timeout", "bob") + record("no disk", "cy")) * 5))
+    wait_for_rows(user, ["timeout", "no disk"])
+    user.tab.side_panel.problems.search.setText("bob")
+    wait_for_rows(user, ["timeout"])
+
+
 def test_past_the_limit_of_grouping_problems_follow_singly(start, write_log, monkeypatch):
     monkeypatch.setattr(problem_groups, "MOST_LISTED", 2)
     user = start(write_log("a.c:1:1: error: no\nfine\n" * 5))

@@ -8,7 +8,7 @@ from viewer.document import Document
 from viewer.problems import Problem, Problems, Severity
 from viewer.problems.repeats import problem_kinds
 from viewer.query import Matches
-from viewer.ui.model.problem_parts import files_named, rule_code
+from viewer.ui.model.problem_parts import files_named, readable, rule_code
 
 MOST_LISTED = 50_000  # of each severity, as is the next
 MOST_SEARCHED = 1_000_000
@@ -49,7 +49,7 @@ def group_problems(
     groups: dict[object, ProblemGroup] = {}
     is_whole = True
     for severity in reversed(Severity):
-        problems, are_all = yield from _chosen(document.problems, severity, words.casefold().split(), matches)
+        problems, are_all = yield from _chosen(document, severity, words.casefold().split(), matches)
         is_whole &= are_all
         most_groups = len(groups) + _MOST_GROUPS
         for count, (problem, key, title) in enumerate(_keyed(document, problems, grouping)):
@@ -65,17 +65,17 @@ def group_problems(
 
 
 def _chosen(
-    problems: Problems, severity: Severity, words: list[str], matches: Matches | None
+    document: Document, severity: Severity, words: list[str], matches: Matches | None
 ) -> Generator[float, None, tuple[list[Problem], bool]]:
     """With whether those are all."""
     chosen: list[Problem] = []
-    for searched, problem in enumerate(_matching(problems, severity, matches)):
+    for searched, problem in enumerate(_matching(document.problems, severity, matches)):
         if not searched % _PROBLEMS_AT_ONCE:
             yield 0.0
         if searched == MOST_SEARCHED or len(chosen) == MOST_LISTED:
             return chosen, False
         if problem and all(word in problem.text.casefold() for word in words):
-            chosen.append(problem)
+            chosen.append(readable(document, problem))
     return chosen, True
 
 

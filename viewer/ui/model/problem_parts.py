@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from viewer.document import Document
 from viewer.index import Lines
 from viewer.problems import Problem
 from viewer.text.patterns import compiled
@@ -27,6 +28,14 @@ _RULE_CODE = (
     r"|(?:  | \()(@?[a-z][a-z\d]*(?:[/-][a-z\d]+)+|(?<=  )[a-z]+$|(?<=\()[a-z]+(?=\)$))\)?$"  # ESLint, golangci-lint
     r"|\b(\w+(?:Error|Exception|Warning)): "
 )
+
+
+def readable(document: Document, problem: Problem) -> Problem:
+    """A structured record's problem gets the record's message for its text, in place of all its JSON."""
+    if document.problems.is_server_log and document.records.format_at(problem.line).is_structured:
+        message = document.records.of_line(problem.line).headline[:_SEARCHED_COLUMNS].strip().partition("\n")[0]
+        return problem._replace(text=message or problem.text)
+    return problem
 
 
 def short_text(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox
 
 from viewer.document import Document
 from viewer.problems import Problem, Severity
@@ -15,10 +15,10 @@ from viewer.ui.icons import SEVERITY_SHAPES
 from viewer.ui.log_view.annotations import is_survived
 from viewer.ui.model.grouped_rows import GroupedRows, GroupShape
 from viewer.ui.model.problem_groups import Grouping, ProblemGroup, ProblemGroups, group_problems
-from viewer.ui.model.problem_parts import message_and_place
+from viewer.ui.model.problem_parts import message_and_place, readable
 from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, list_header
-from viewer.ui.panels.widgets import ElidedLabel, in_column
+from viewer.ui.panels.widgets import ElidedLabel, in_column, search_field
 from viewer.ui.theme import Theme
 
 _WIDEST_LINED_UP = 99_999  # room for longer line numbers would be taken from every text
@@ -53,7 +53,7 @@ class ProblemPanel(ListPanel):
         self._rows = GroupedRows()
         self._grouper = TaskRunner(self)
         self._rest = QTimer(self, singleShot=True)
-        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search = search_field()
         self.search.setAccessibleName("Search problems")
         self.grouping = QComboBox()
         self.grouping.setAccessibleName("Group problems")
@@ -212,7 +212,7 @@ class ProblemPanel(ListPanel):
     def _problem_row(self, problem: Problem) -> ItemRow:
         assert self._document
         document, steps = self._document, self._document.steps
-        message, place = message_and_place(problem.text)
+        message, place = message_and_place(readable(document, problem).text)
         job, line = document.origin(problem.line)
         is_known = bool(document.comparison and document.comparison.is_known(problem))
         facts = [place, f"{problem.severity.name.lower()} at line {line + 1:,}" + (f" of {job}" if job else "")]

@@ -2,7 +2,6 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, Signal
-from PySide6.QtWidgets import QLineEdit
 
 from viewer.diagnosis import RunDiagnosis
 from viewer.diagnosis.comparison import GoneStep
@@ -17,7 +16,7 @@ from viewer.ui.model.folding import Folds
 from viewer.ui.model.step_rows import OtherSteps, StepRows, listed_rows, tree_rows
 from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, Tag, list_header
-from viewer.ui.panels.widgets import in_column, tool_button
+from viewer.ui.panels.widgets import in_column, search_field, tool_button
 from viewer.ui.theme import Theme
 
 _NO_BAR = (0.0, -1.0)
@@ -42,7 +41,7 @@ class StepPanel(ListPanel):
         self._widest_duration = ""
         self._running_seconds = 0.0
         self._tracked_line: int | None = 0
-        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search = search_field()
         self.search.setAccessibleName("Search steps")
         self.slowest_first = tool_button("Slowest", "Sort the steps by duration", is_checkable=True)
         self.items.empty_label.setText("No step has that in its title.")
