@@ -1,5 +1,6 @@
 """The banner, the tree of a run's jobs, and the list of failed tests."""
 
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from tests.ui.window.builds import served
@@ -128,8 +129,20 @@ def test_no_time_is_told_where_none_is_known(start, write_log):
 
 
 def test_a_passed_build_survived_its_errors(start, write_log):
-    banner = start(write_log(job_log(NO_TAX, NO_TAX, "done"))).tab.banner
-    assert (banner.remark.text(), banner.go_button.isVisible()) == ("2 errors that it survived, 0 warnings", False)
+    user = start(write_log(job_log(NO_TAX, NO_TAX, "done")))
+    assert statements(user) == ["2 errors that it survived, 0 warnings"]
+    assert not user.tab.banner.go_button.isVisible()
+
+
+@pytest.mark.parametrize("output", [("done",), (NO_TAX, FAILED)])
+def test_the_banner_has_its_height_before_the_verdict_comes(start, write_log, output):
+    tab = start(write_log(job_log(*output))).tab
+    update, heights = tab.model.update, {}
+    for diagnosis in (None, update.diagnosis):
+        tab.model.take_update(update._replace(diagnosis=diagnosis))
+        QApplication.processEvents()
+        heights[tab.banner.headline.text()] = tab.banner.height()
+    assert list(heights.values()) == [heights["Reading…"]] * 2
 
 
 def test_a_long_cause_wraps_even_within_a_word(start, write_log):

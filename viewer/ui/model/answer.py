@@ -32,7 +32,7 @@ class Statement(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """All that the banner shows."""
+    """All that the banner shows. It has a statement from the start, so that the log below keeps its place."""
 
     status: Status
     headline: str
@@ -45,7 +45,8 @@ def answer_of(update: LogUpdate, cause_number: int) -> Answer | None:
     """None where there is nothing to tell. `cause_number` is the cause that the user has gone to."""
     document, diagnosis = update.document, update.diagnosis
     if diagnosis is None:
-        return None
+        is_due = _is_of_builds(document) or (document.problems.is_server_log and not document.jobs)
+        return Answer(Status.RUNNING, "Reading…", statements=(Statement(""),)) if is_due else None
     if diagnosis.verdict is Verdict.UNKNOWN and not _is_of_builds(document):
         return _server_answer(update.activity) if update.activity else None
     is_running = diagnosis.verdict is Verdict.UNKNOWN and document.is_growing
@@ -57,8 +58,10 @@ def answer_of(update: LogUpdate, cause_number: int) -> Answer | None:
     else:
         headline = _headline(document, diagnosis, status)
         statements = [_cause_statement(update, each.problem) for each in diagnosis.causes[cause_number:][:1]]
-    statements += [*_stuck(document, diagnosis), *_versions(document)]
-    return Answer(status, headline, _remark(document, diagnosis, status, cause_number), tuple(statements))
+    remark = _remark(document, diagnosis, status, cause_number)
+    if not statements:
+        remark, statements = "", [Statement(remark, is_aside=True)]
+    return Answer(status, headline, remark, (*statements, *_stuck(document, diagnosis), *_versions(document)))
 
 
 def _server_answer(activity: "Activity") -> Answer:
@@ -69,8 +72,9 @@ def _server_answer(activity: "Activity") -> Answer:
         else Statement(short_text(problem.text), line=problem.line)
         for problem, count in activity.commonest[:1]
     )
-    icon = "warning" if activity.errors else "info"
-    return Answer(Status.UNKNOWN, activity.headline, activity.span_text, statements, icon)
+    if not statements:
+        return Answer(Status.UNKNOWN, activity.headline, "", (Statement(activity.span_text, is_aside=True),), "info")
+    return Answer(Status.UNKNOWN, activity.headline, activity.span_text, statements, "warning")
 
 
 def _is_of_builds(document: Document) -> bool:

@@ -10,7 +10,8 @@ from viewer.problems.repeats import problem_kinds
 from viewer.query import Matches
 from viewer.ui.model.problem_parts import files_named, readable, rule_code
 
-MOST_LISTED = 50_000  # of each severity, as is the next
+MOST_LISTED = 50_000  # of each severity, as are the next two
+_MOST_STRUCTURED = 10_000  # each of which has to be parsed
 MOST_SEARCHED = 1_000_000
 _MOST_GROUPS = 5_000
 _PROBLEMS_AT_ONCE = 200
@@ -69,10 +70,11 @@ def _chosen(
 ) -> Generator[float, None, tuple[list[Problem], bool]]:
     """With whether those are all."""
     chosen: list[Problem] = []
+    most = _MOST_STRUCTURED if document.records.is_structured else MOST_LISTED
     for searched, problem in enumerate(_matching(document.problems, severity, matches)):
         if not searched % _PROBLEMS_AT_ONCE:
             yield 0.0
-        if searched == MOST_SEARCHED or len(chosen) == MOST_LISTED:
+        if searched == MOST_SEARCHED or len(chosen) == most:
             return chosen, False
         if problem and all(word in problem.text.casefold() for word in words):
             chosen.append(readable(document, problem))

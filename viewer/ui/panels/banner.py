@@ -134,6 +134,7 @@ class Banner(QFrame):
         if answer := answer_of(update, cause_number):
             self._show_answer(answer)
             self.tests.show_text(f"Tests: {update.tests.headline}")
+            self.copy_button.setEnabled(update.diagnosis is not None)
             can_compare = not update.document.comparison and answer.status is not Status.RUNNING
             for widget, is_wanted in (
                 (self.tests, update.tests.headline),
