@@ -23,12 +23,17 @@ def make_filter(options: Options) -> Filter:
     def pattern(text: str) -> Pattern:
         return Pattern(text, not options.fixed, options.ignore_case, options.whole_word)
 
+    is_new_since = options.new and options.against is None
     return Filter(
         include=tuple(map(pattern, options.grep)),
         exclude=tuple(map(pattern, options.exclude)),
         match_all=options.all_match,
         level=Severity[options.level.upper()] if options.level else None,
-        since=options.since,
+        since=None if is_new_since else options.since,
         until=options.until,
         context=options.context,
+        kinds=tuple(options.kinds),
+        hidden_kinds=tuple(options.hidden_kinds),
+        new=options.new and options.against is not None,
+        new_since=options.since if is_new_since else None,
     )

@@ -18,9 +18,11 @@ _OUTPUTS = {
     "problems": "the errors and warnings",
     "tests": "the failed tests, each with its assertion",
     "histogram": "how many records, errors and warnings there are over time",
+    "kinds": "the kinds of line, commonest first, each with its ID and count",
+    "silences": "the longest waits, each with the line before it",
     "summary": "the verdict, its likely cause and the slowest steps",
 }
-_JSON_OUTPUTS = ("steps", "problems", "tests", "histogram", "summary")
+_JSON_OUTPUTS = ("steps", "problems", "tests", "histogram", "kinds", "silences", "summary")
 _LINE_OPTION = re.compile(r"\+([0-9]{1,18})")
 _FILE_AND_LINE = re.compile(r"(.+?):([0-9]{1,18})(?::[0-9]+)?:?", re.DOTALL)
 
@@ -45,6 +47,7 @@ class Options(NamedTuple):
     jobs: Sequence[str] = ()
     rotated: bool = False
     merge: bool = False
+    against: str | None = None
     grep: Sequence[str] = ()
     exclude: Sequence[str] = ()
     all_match: bool = False
@@ -56,6 +59,9 @@ class Options(NamedTuple):
     step: str | None = None
     since: str | None = None
     until: str | None = None
+    new: bool = False
+    kinds: Sequence[str] = ()
+    hidden_kinds: Sequence[str] = ()
     output: str | None = None
     numbered: bool = False
     json: bool = False
@@ -68,7 +74,10 @@ class Options(NamedTuple):
 
     @property
     def has_filter(self) -> bool:
-        return bool(self.grep or self.exclude or self.level or self.step is not None or self.since or self.until)
+        by_kind = self.new or self.kinds or self.hidden_kinds
+        return bool(
+            by_kind or self.grep or self.exclude or self.level or self.step is not None or self.since or self.until
+        )
 
 
 class _Parser(argparse.ArgumentParser):
@@ -115,6 +124,7 @@ def _make_parser() -> _Parser:
     add("--job", dest="jobs", action="append", metavar="PART", help="only a run's jobs whose name holds this")
     add("--merge", action="store_true", help="all the logs as one, in order of time")
     add("--rotated", action="store_true", help="begin with the file's older, rotated parts")
+    add("--against", metavar="PATH", help="a log or a run to compare with, usually one that passed")
     add = parser.add_argument_group("filter").add_argument
     add("-e", "--grep", action="append", metavar="PATTERN", help="show lines that match; repeat it for any of several")
     add("--all-match", action="store_true", help="a line must match every --grep")
@@ -127,12 +137,15 @@ def _make_parser() -> _Parser:
     add("--step", metavar="TITLE-PART", help="lines of the steps whose title holds this")
     add("--since", metavar="TIME", help="lines from this date or time on")
     add("--until", metavar="TIME", help="lines up to this date or time")
+    add("--new", action="store_true", help="lines that --against has no like of; or of kinds not seen before --since")
+    add("--kind", dest="kinds", action="append", metavar="ID", help="lines of this kind; repeatable")
+    add("--hide-kind", dest="hidden_kinds", action="append", metavar="ID", help="hide lines of this kind; repeatable")
     output = parser.add_argument_group("output")
     choice = output.add_mutually_exclusive_group()
     for name, meaning in _OUTPUTS.items():
         choice.add_argument(f"--{name}", dest="output", action="store_const", const=name, help=meaning)
     output.add_argument("-n", dest="numbered", action="store_true", help="with --print: lead each line with its number")
-    output.add_argument("--json", action="store_true", help="with the last four: one object a line")
+    output.add_argument("--json", action="store_true", help="with any but the first two: one object a line")
     return parser
 
 
@@ -185,12 +198,18 @@ def _find_fault(options: Options) -> str | None:
     faults = (
         (
             options.json and options.output not in _JSON_OUTPUTS,
-            "--json goes with --steps, --problems, --tests, --histogram or --summary",
+            "--json goes with --steps, --problems, --tests, --kinds, --silences or --summary",
         ),
         (options.numbered and options.output != "print", "-n goes with --print"),
         (options.follow and options.output not in (None, "print"), "--follow goes with --print, or with the window"),
         (options.follow and options.output and len(options.inputs) > 1, "--print --follow takes one file, or --merge"),
         (options.has_filter and options.output == "summary", "--summary is of the whole log, and takes no filter"),
+        (options.new and options.against is None and not options.since, "--new goes with --against or with --since"),
+        (options.against == "", "--against needs a path"),
+        (
+            options.against == STANDARD_INPUT and any(target.path == STANDARD_INPUT for target in options.targets),
+            "the log and --against cannot both be standard input",
+        ),
         (options.output and not options.targets, "name a log, or pipe one in"),
     )
     return next((message for holds, message in faults if holds), None)

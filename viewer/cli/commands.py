@@ -1,5 +1,7 @@
 """Run an output option over each file, and work out the exit status."""
 
+from collections.abc import Callable
+
 from viewer.cli.console import ExitStatus, complain, write_lines
 from viewer.cli.inputs import Notices, open_target
 from viewer.cli.listings import list_problems, list_steps, list_summary
@@ -64,7 +66,15 @@ def _run_on(path: str, options: Options, notices: Notices) -> int:
         document = log.read()
         notices.tell(document.notices)
         notices.tell_if_empty(document.size)
-        if not (count := _LISTINGS[str(options.output)](path, options, document)):
+        if not (count := _listing(str(options.output))(path, options, document)):
             notices.explain_no_match(options, document.lines)
         notices.tell(document.notices)
         return count
+
+
+def _listing(output: str) -> Callable[[str, Options, Document], int]:
+    if output in ("kinds", "silences"):
+        from viewer.cli.kinds import list_kinds, list_silences  # a summary starts sooner without them
+
+        return list_kinds if output == "kinds" else list_silences
+    return _LISTINGS[output]

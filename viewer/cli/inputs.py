@@ -19,11 +19,13 @@ _SAMPLE_LINES = 200
 def open_target(path: str, options: Options, lines_only: bool = False) -> DocumentReader[Document]:
     """With `--merge` it opens all the targets."""
     source = source_options(options)
+    lines_only = lines_only and not options.against
+    log: DocumentReader[Document]
     if options.merge:
         from viewer.merge import open_merge  # one log starts sooner without it
 
         paths, streams = (target.path for target in options.targets), lines_only or options.follow
-        return open_merge(
+        log = open_merge(
             paths,
             source,
             options.format,
@@ -32,7 +34,15 @@ def open_target(path: str, options: Options, lines_only: bool = False) -> Docume
             use_pool=True,
             never_repeats=streams,
         )
-    return open_log(path, source, options.format, jobs=options.jobs, lines_only=lines_only, use_pool=True)
+    else:
+        log = open_log(path, source, options.format, jobs=options.jobs, lines_only=lines_only, use_pool=True)
+    if options.against is None:
+        return log
+    from viewer.compared_log import ComparedLog  # most commands do without it
+
+    return ComparedLog.open(
+        log, options.against, source, options.format, jobs=options.jobs, own_path=path, use_pool=True
+    )
 
 
 class Notices:

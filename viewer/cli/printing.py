@@ -27,7 +27,7 @@ _POLL_SECONDS = 0.25
 def print_lines(path: str, options: Options, notices: Notices) -> int:
     """Print as the log is read, so that a pipe streams and `| head` ends early. Returns how many lines matched."""
     printer = _Printer(options, notices)
-    needs_analysis = bool(options.level) or options.step is not None
+    needs_analysis = bool(options.level) or options.step is not None or options.new
     with open_target(path, options, lines_only=not needs_analysis) as log:
         if options.follow and not _is_pipe(path):
             _follow(log, printer)
@@ -60,7 +60,7 @@ def _follow(log: DocumentReader[Document], printer: "_Printer") -> NoReturn:
 def count_lines(path: str, options: Options, notices: Notices) -> int:
     wanted = make_filter(options)
     needs_analysis = not wanted.is_text_only or options.step is not None
-    if needs_analysis or options.jobs or options.merge:
+    if needs_analysis or options.against or options.jobs or options.merge:
         log = open_target(path, options)
     elif isinstance(found := open_input(path, source_options(options)), MemberSet):
         log = reader_of(found, lines_only=True)
