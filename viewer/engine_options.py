@@ -1,15 +1,20 @@
 """Turn the command line's options into what the engine takes, for the window and the printers alike."""
 
+from viewer.document_reader import check_zone
 from viewer.formats.dialects import check_format
-from viewer.formats.rules import Severity
 from viewer.options import Options
 from viewer.query import Filter, Pattern, Search
+from viewer.query.filter import level_named
+from viewer.query.where_syntax import all_of, parse_where
 from viewer.source import SourceOptions
 
 
 def check_options(options: Options) -> None:
-    """Raises `SteplogError` for an unknown format, a bad pattern or a bad time."""
+    """Raises `SteplogError` for an unknown format or zone, or a bad pattern, condition or time."""
     check_format(options.format)
+    check_zone(options.zone)
+    for condition in options.where:
+        parse_where(condition)
     Search(make_filter(options))
 
 
@@ -28,12 +33,20 @@ def make_filter(options: Options) -> Filter:
         include=tuple(map(pattern, options.grep)),
         exclude=tuple(map(pattern, options.exclude)),
         match_all=options.all_match,
-        level=Severity[options.level.upper()] if options.level else None,
+        level=level_named(options.level or ""),
         since=None if is_new_since else options.since,
         until=options.until,
         context=options.context,
+        where=all_of(tuple(options.where)),
+        whole_records=options.whole_records or options.output in ("records", "count-by"),
         kinds=tuple(options.kinds),
         hidden_kinds=tuple(options.hidden_kinds),
         new=options.new and options.against is not None,
         new_since=options.since if is_new_since else None,
     )
+
+
+def needs_analysis(options: Options) -> bool:
+    """Whether the filter or the counts rest on the log's steps or problems."""
+    wanted = make_filter(options)
+    return wanted.needs_problems or options.new or options.step is not None or options.count_by == "level"

@@ -18,11 +18,11 @@ _OUTPUTS = {
     "problems": "the errors and warnings",
     "tests": "the failed tests, each with its assertion",
     "histogram": "how many records, errors and warnings there are over time",
+    "records": "the records that pass the filter, as time, level, message and fields",
     "kinds": "the kinds of line, commonest first, each with its ID and count",
     "silences": "the longest waits, each with the line before it",
     "summary": "the verdict, its likely cause and the slowest steps",
 }
-_JSON_OUTPUTS = ("steps", "problems", "tests", "histogram", "kinds", "silences", "summary")
 _LINE_OPTION = re.compile(r"\+([0-9]{1,18})")
 _FILE_AND_LINE = re.compile(r"(.+?):([0-9]{1,18})(?::[0-9]+)?:?", re.DOTALL)
 
@@ -48,6 +48,7 @@ class Options(NamedTuple):
     rotated: bool = False
     merge: bool = False
     against: str | None = None
+    zone: str | None = None
     grep: Sequence[str] = ()
     exclude: Sequence[str] = ()
     all_match: bool = False
@@ -59,10 +60,13 @@ class Options(NamedTuple):
     step: str | None = None
     since: str | None = None
     until: str | None = None
+    where: Sequence[str] = ()
+    whole_records: bool = False
     new: bool = False
     kinds: Sequence[str] = ()
     hidden_kinds: Sequence[str] = ()
     output: str | None = None
+    count_by: str | None = None
     numbered: bool = False
     json: bool = False
 
@@ -74,9 +78,9 @@ class Options(NamedTuple):
 
     @property
     def has_filter(self) -> bool:
-        by_kind = self.new or self.kinds or self.hidden_kinds
+        by_record = self.where or self.new or self.kinds or self.hidden_kinds
         return bool(
-            by_kind or self.grep or self.exclude or self.level or self.step is not None or self.since or self.until
+            by_record or self.grep or self.exclude or self.level or self.step is not None or self.since or self.until
         )
 
 
@@ -98,6 +102,8 @@ def parse_options(arguments: Sequence[str]) -> Options:
     before, after = _join_patterns(arguments)
     values = vars(parser.parse_intermixed_args(before))
     targets = _read_targets([*values.pop("files"), *after])
+    if values["count_by"] is not None:
+        values["output"] = "count-by"
     options = Options(targets=targets, **{name: value for name, value in values.items() if value is not None})
     if fault := _find_fault(options):
         parser.error(fault)
@@ -124,6 +130,7 @@ def _make_parser() -> _Parser:
     add("--job", dest="jobs", action="append", metavar="PART", help="only a run's jobs whose name holds this")
     add("--merge", action="store_true", help="all the logs as one, in order of time")
     add("--rotated", action="store_true", help="begin with the file's older, rotated parts")
+    add("--zone", metavar="NAME", help="of timestamps that name none, as Europe/Berlin; by default this computer's")
     add("--against", metavar="PATH", help="a log or a run to compare with, usually one that passed")
     add = parser.add_argument_group("filter").add_argument
     add("-e", "--grep", action="append", metavar="PATTERN", help="show lines that match; repeat it for any of several")
@@ -133,9 +140,11 @@ def _make_parser() -> _Parser:
     add("-i", dest="ignore_case", action="store_true", help="ignore case")
     add("-w", dest="whole_word", action="store_true", help="match whole words")
     add("-C", dest="context", type=_count, metavar="N", help="show N lines around each match")
-    add("--level", choices=("error", "warning"), help="problems of that level and above")
+    add("--whole-records", action="store_true", help="a pattern keeps or hides a record with its stack trace")
+    add("--where", action="append", metavar="EXPR", help="records by their fields, as in 'status>=500 and ms>200'")
+    add("--level", choices=("error", "warning", "info", "debug"), help="problems, or records, of that level and above")
     add("--step", metavar="TITLE-PART", help="lines of the steps whose title holds this")
-    add("--since", metavar="TIME", help="lines from this date or time on")
+    add("--since", metavar="TIME", help="lines from this date or time on, or of the last 10m (s, m, h, d)")
     add("--until", metavar="TIME", help="lines up to this date or time")
     add("--new", action="store_true", help="lines that --against has no like of; or of kinds not seen before --since")
     add("--kind", dest="kinds", action="append", metavar="ID", help="lines of this kind; repeatable")
@@ -144,6 +153,7 @@ def _make_parser() -> _Parser:
     choice = output.add_mutually_exclusive_group()
     for name, meaning in _OUTPUTS.items():
         choice.add_argument(f"--{name}", dest="output", action="store_const", const=name, help=meaning)
+    choice.add_argument("--count-by", metavar="FIELD", help="each value of a field, commonest first, with its count")
     output.add_argument("-n", dest="numbered", action="store_true", help="with --print: lead each line with its number")
     output.add_argument("--json", action="store_true", help="with any but the first two: one object a line")
     return parser
@@ -163,7 +173,7 @@ def _join_patterns(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
         if argument == "--":
             break
         name = "--grep" if argument == "-e" else argument
-        value = next(rest, None) if name in ("--grep", "--exclude", "--step") else None
+        value = next(rest, None) if name in ("--grep", "--exclude", "--step", "--zone") else None
         joined.append(argument if value is None else f"{name}={value}")
     return joined, list(rest)
 
@@ -197,11 +207,14 @@ def _has_piped_input() -> bool:
 def _find_fault(options: Options) -> str | None:
     faults = (
         (
-            options.json and options.output not in _JSON_OUTPUTS,
-            "--json goes with --steps, --problems, --tests, --kinds, --silences or --summary",
+            options.json and options.output in (None, "print", "count"),
+            "--json goes with any output but --print and --count",
         ),
         (options.numbered and options.output != "print", "-n goes with --print"),
-        (options.follow and options.output not in (None, "print"), "--follow goes with --print, or with the window"),
+        (
+            options.follow and (options.json or options.output not in (None, "print", "records")),
+            "--follow goes with --print, with --records as text, or with the window",
+        ),
         (options.follow and options.output and len(options.inputs) > 1, "--print --follow takes one file, or --merge"),
         (options.has_filter and options.output == "summary", "--summary is of the whole log, and takes no filter"),
         (options.new and options.against is None and not options.since, "--new goes with --against or with --since"),

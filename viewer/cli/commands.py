@@ -7,7 +7,7 @@ from viewer.cli.inputs import Notices, open_target
 from viewer.cli.listings import list_problems, list_steps, list_summary
 from viewer.cli.tests import list_tests
 from viewer.document import Document
-from viewer.engine_options import check_options
+from viewer.engine_options import check_options, needs_analysis
 from viewer.options import Options
 from viewer.source import BinaryFileError, SourceError
 
@@ -42,7 +42,7 @@ def run_command(options: Options) -> ExitStatus:
         has_error |= notices.has_error
     if has_error:
         return ExitStatus.ERROR
-    return ExitStatus.NO_MATCH if options.has_filter and not found else ExitStatus.OK
+    return ExitStatus.NO_MATCH if (options.has_filter or options.output == "count-by") and not found else ExitStatus.OK
 
 
 def _write_heading(place: int, options: Options) -> None:
@@ -54,21 +54,22 @@ def _write_heading(place: int, options: Options) -> None:
 
 
 def _run_on(path: str, options: Options, notices: Notices) -> int:
-    if options.output in ("print", "count"):
+    if options.output in ("print", "count") or (options.output == "records" and not options.json):
         from viewer.cli.printing import count_lines, print_lines  # a summary starts sooner without the query engine
 
-        if options.output == "print":
+        if options.output != "count":
             return print_lines(path, options, notices)
         count = count_lines(path, options, notices)
         write_lines(f"{path}:{count}" if len(options.inputs) > 1 else str(count))
         return count
-    with open_target(path, options) as log:
+    with open_target(path, options, lines_only=options.output == "count-by" and not needs_analysis(options)) as log:
         document = log.read()
         notices.tell(document.notices)
         notices.tell_if_empty(document.size)
         if not (count := _listing(str(options.output))(path, options, document)):
-            notices.explain_no_match(options, document.lines)
+            notices.explain_no_match(options, document)
         notices.tell(document.notices)
+        notices.tell_of_times(options, document)
         return count
 
 
@@ -77,4 +78,8 @@ def _listing(output: str) -> Callable[[str, Options, Document], int]:
         from viewer.cli.kinds import list_kinds, list_silences  # a summary starts sooner without them
 
         return list_kinds if output == "kinds" else list_silences
+    if output in ("records", "count-by"):
+        from viewer.cli.fields import list_counts, list_records
+
+        return list_records if output == "records" else list_counts
     return _LISTINGS[output]

@@ -6,14 +6,10 @@ from viewer.cli.console import complain
 from viewer.document import Document
 from viewer.document_reader import DocumentReader
 from viewer.engine_options import source_options
-from viewer.index import Lines
 from viewer.log_set import open_log
 from viewer.options import Options
 from viewer.source import Notice
 from viewer.support.shared_files import STANDARD_INPUT
-from viewer.text.timestamps import find_stamp
-
-_SAMPLE_LINES = 200
 
 
 def open_target(path: str, options: Options, lines_only: bool = False) -> DocumentReader[Document]:
@@ -30,12 +26,15 @@ def open_target(path: str, options: Options, lines_only: bool = False) -> Docume
             source,
             options.format,
             jobs=options.jobs,
+            zone=options.zone,
             lines_only=lines_only,
             use_pool=True,
             never_repeats=streams,
         )
     else:
-        log = open_log(path, source, options.format, jobs=options.jobs, lines_only=lines_only, use_pool=True)
+        log = open_log(
+            path, source, options.format, jobs=options.jobs, zone=options.zone, lines_only=lines_only, use_pool=True
+        )
     if options.against is None:
         return log
     from viewer.compared_log import ComparedLog  # most commands do without it
@@ -64,6 +63,17 @@ class Notices:
         if not size and not self.has_error:
             self.tell([Notice("the log is empty" if self._name else "the logs are empty")])
 
-    def explain_no_match(self, options: Options, lines: Lines) -> None:
-        if (options.since or options.until) and lines and not any(map(find_stamp, lines.texts(0, _SAMPLE_LINES))):
+    def tell_of_times(self, options: Options, document: Document) -> None:
+        """What had to be guessed about the log's times, if they are used."""
+        if options.since or options.until or options.output in ("records", "histogram"):
+            self.tell(Notice(text) for format in document.records.formats for text in format.notices)
+
+    def explain_no_match(self, options: Options, document: Document) -> None:
+        if (options.since or options.until) and document.lines and not document.records.has_times:
             self.tell([Notice("--since and --until need timestamps, and the log does not start with any")])
+        if document.lines and (options.where or options.count_by is not None):
+            from viewer.query.where import Where, missing_fields  # a summary starts sooner without them
+
+            names = [name for condition in options.where for name in Where(condition).fields]
+            names += [] if options.count_by is None else [options.count_by]
+            self.tell(map(Notice, missing_fields(names, document.records)))

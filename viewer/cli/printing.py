@@ -1,4 +1,4 @@
-"""`--print` and `--count`."""
+"""`--print`, `--count`, and `--records` as text."""
 
 import contextlib
 import os
@@ -12,7 +12,7 @@ from viewer.cli.filtering import Filtering
 from viewer.cli.inputs import Notices, open_target
 from viewer.document import Document, Job
 from viewer.document_reader import DocumentReader
-from viewer.engine_options import make_filter, source_options
+from viewer.engine_options import make_filter, needs_analysis, source_options
 from viewer.log_set import reader_of
 from viewer.options import Options
 from viewer.query import AllRows, Rows, count_matches, visible_chunks
@@ -27,20 +27,22 @@ _POLL_SECONDS = 0.25
 def print_lines(path: str, options: Options, notices: Notices) -> int:
     """Print as the log is read, so that a pipe streams and `| head` ends early. Returns how many lines matched."""
     printer = _Printer(options, notices)
-    needs_analysis = bool(options.level) or options.step is not None or options.new
-    with open_target(path, options, lines_only=not needs_analysis) as log:
+    # Later lines may yet change where a step, a problem or a record ends, and which time is the last.
+    is_streamed = options.follow or (make_filter(options).is_decided_at_once and options.step is None)
+    with open_target(path, options, lines_only=not needs_analysis(options)) as log:
         if options.follow and not _is_pipe(path):
             _follow(log, printer)
         for _ in log.read_in_slices(_SCAN_SECONDS):
-            if options.follow or not needs_analysis:  # later lines may yet change where a step or a problem ends
+            if is_streamed:
                 printer.print_new(log.snapshot())
             if log.is_streaming:
                 check_reader()
         document = log.snapshot()
         printer.print_new(document, is_last=True)
         notices.tell_if_empty(document.size)
+        notices.tell_of_times(options, document)
         if not printer.match_count:
-            notices.explain_no_match(options, document.lines)
+            notices.explain_no_match(options, document)
         return printer.match_count
 
 
@@ -59,9 +61,8 @@ def _follow(log: DocumentReader[Document], printer: "_Printer") -> NoReturn:
 
 def count_lines(path: str, options: Options, notices: Notices) -> int:
     wanted = make_filter(options)
-    needs_analysis = not wanted.is_text_only or options.step is not None
-    if needs_analysis or options.against or options.jobs or options.merge:
-        log = open_target(path, options)
+    if not wanted.is_text_only or options.step is not None or options.against or options.jobs or options.merge:
+        log = open_target(path, options, lines_only=not needs_analysis(options))
     elif isinstance(found := open_input(path, source_options(options)), MemberSet):
         log = reader_of(found, lines_only=True)
     else:
@@ -71,8 +72,9 @@ def count_lines(path: str, options: Options, notices: Notices) -> int:
     with log:
         document = log.read()
         notices.tell(document.notices)
+        notices.tell_of_times(options, document)
         if not (count := Filtering(options).matches(document).match_count):
-            notices.explain_no_match(options, document.lines)
+            notices.explain_no_match(options, document)
         return count
 
 
@@ -134,6 +136,12 @@ class _Printer:
         if isinstance(document, Run) and not document.is_one_file and self._heading != job.name:
             write_lines(*([] if self._heading is None else [""]), f"==> {job.name} <==")
             self._heading = job.name
+        if self._options.output == "records":
+            from viewer.cli.fields import readable_chunks  # printing lines starts sooner without it
+
+            for chunk in readable_chunks(document, rows, new_rows):
+                write(chunk)
+            return
         if document.log_names and self._options.numbered:
             from viewer.cli.merging import print_with_places
 

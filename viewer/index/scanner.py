@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from viewer.index.block import SLICE_BYTES, Block
+from viewer.index.block import Block
 from viewer.index.giant import GiantLine
 from viewer.index.lines import BlockCache, Lines, new_generation
 from viewer.index.pool import BlockReader, read_blocks
@@ -140,7 +140,7 @@ class Scanner(Generic[_Collector]):
     def _read_head(self, size: int) -> None:
         if size != self._head_size and self._collector_for:
             plain_lines = strip_escapes(self._source.read(0, size)).removesuffix(b"\n").split(b"\n")
-            self.collector = self._collector_for([decode(line[:SLICE_BYTES]) for line in plain_lines])
+            self.collector = self._collector_for(list(map(decode, plain_lines)))
         self._head_size = size
 
     @property
