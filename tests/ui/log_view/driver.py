@@ -50,7 +50,7 @@ class Driver:
 
     def update(self, **changes):
         content = Content(self.lines, AllRows(len(self.lines)), self.snapshot.steps, self.snapshot.problems)
-        self.view.set_content(content._replace(**changes))
+        self.view.set_content(content._replace(document=self.snapshot, **changes))
 
     def fold(self, *numbers):
         hidden = [(self.snapshot.steps[each].line + 1, self.snapshot.steps[each].end_line) for each in numbers]

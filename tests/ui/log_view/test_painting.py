@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -112,6 +113,14 @@ def test_timestamp_modes(show, mode, expected):
     log.view.set_timestamp_mode(mode)
     assert [text.strip() for text in log.texts()] == expected
     assert len({log.point(line, len(log.lines.text(line)) - 1).x() for line in (0, 1, 3)}) == 1
+
+
+def test_times_are_shown_on_this_computers_clock_or_in_utc(show):
+    log = show("[06/May/2031:23:30:00 -0400] a\n  more\n")
+    log.view.set_timestamp_mode(TimestampMode.UTC)
+    assert log.texts() == ["2031-05-07 03:30:00.000Z a", "  more"]
+    log.view.set_timestamp_mode(TimestampMode.LOCAL)
+    assert log.texts()[0] == f"{datetime(2031, 5, 7, 3, 30, tzinfo=UTC).astimezone():%F %T}.000 a"
 
 
 def test_a_log_without_times_gets_no_empty_column(show):

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -30,14 +31,23 @@ def some_text(chance):
     return "".join(chance.choices(PIECES, k=chance.randrange(40)))
 
 
-def actions(log, chance):
+def some_records(chance):
+    def record():
+        values = {name: "".join(chance.choices(PIECES, k=chance.randrange(4))) for name in ("a.b", "msg", "stack", "")}
+        fields = {"level": chance.choice(["info", "error"]), "time": "2031-05-06T07:08:09Z", "n": {"m": [1]}, **values}
+        return json.dumps(fields, ensure_ascii=chance.random() < 0.5)[: chance.choice([None] * 9 + [30])]
+
+    return "".join(f"{record()}\n" for _ in range(chance.randrange(30)))
+
+
+def actions(log, chance, write):
     view = log.view
 
     def point():
         return QPoint(chance.choice([5, 60, chance.randrange(-20, 800)]), chance.randrange(-20, 420))
 
     def rewrite():
-        log.path.write_bytes(some_text(chance).encode())
+        log.path.write_bytes(write(chance).encode())
         log.read()
 
     def zoom():
@@ -56,7 +66,7 @@ def actions(log, chance):
         log.update,
         view.select_all,
         view.word_at_cursor,
-        *[lambda: log.append(some_text(chance))] * 2,
+        *[lambda: log.append(write(chance))] * 2,
         *[lambda: log.key(chance.choice(sorted(KEYS)), chance.choice([PLAIN, SHIFT]))] * 4,
         lambda: log.click(point(), chance.choice([PLAIN, SHIFT, CONTROL])),
         lambda: log.drag(point(), point()),
@@ -65,6 +75,8 @@ def actions(log, chance):
         lambda: log.fold(*(number for number in range(len(log.snapshot.steps)) if chance.random() < 0.5)),
         lambda: log.find(chance.choice(["o", "y y", "😀"])),
         lambda: view.set_wrap(chance.random() < 0.5),
+        lambda: view.set_readable(chance.random() < 0.8),
+        lambda: log.update(columns=chance.choice([("n.m",), ("a.b", "absent")])),
         lambda: view.set_following(chance.random() < 0.5),
         lambda: view.set_timestamp_mode(chance.choice(list(TimestampMode))),
         lambda: view.resize(chance.choice([90, 400, 800]), chance.choice([30, 400])),
@@ -73,11 +85,12 @@ def actions(log, chance):
     ]
 
 
+@pytest.mark.parametrize("write", [some_text, some_records])
 @pytest.mark.parametrize("seed", range(3))
-def test_any_use_while_the_log_changes_keeps_the_view_inside_it(show, seed):
+def test_any_use_while_the_log_changes_keeps_the_view_inside_it(show, seed, write):
     chance = random.Random(seed)
-    log = show(some_text(chance))
-    choices = actions(log, chance)
+    log = show(write(chance))
+    choices = actions(log, chance, write)
     for _ in range(200):
         chance.choice(choices)()
         log.area.grab()

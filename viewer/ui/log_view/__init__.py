@@ -5,7 +5,7 @@ A *line* is in the log, a *row* is a place among the lines on show, and a *colum
 """
 
 from viewer.ui.log_view.cursor import Selection
-from viewer.ui.log_view.rewording import TimestampMode
+from viewer.ui.log_view.time_labels import TimestampMode
 from viewer.ui.log_view.view import LogView
 from viewer.ui.model.content import Content
 

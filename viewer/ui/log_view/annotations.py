@@ -1,4 +1,4 @@
-"""What the steps and the problems say about the lines on screen. Each answer is worked out once for a `Content`.
+"""What the steps, the problems and the document say about the lines on screen, worked out once for a `Content`.
 
 The step tree and the problems list ask `tally` and `is_survived` too, so that they agree with the log.
 """
@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from viewer.problems import Problems, Severity
+from viewer.records import LogRecords, Records
 from viewer.steps import Status, Step, StepTree
 from viewer.ui.model.content import Content
 
@@ -57,6 +58,23 @@ class Annotations:
     def seam_rows(self) -> set[int]:
         lines, rows = self.content.lines, self.content.rows
         return {rows.row_of(lines.line_at(offset)) for offset in self.content.seams if offset < lines.end}
+
+    @cached_property
+    def records(self) -> Records | None:
+        """Of the lines on show, which may be a tail."""
+        if (document := self.content.document) is None:
+            return None
+        return document.records if self.content.is_numbered else LogRecords(self.content.lines, document.records.format)
+
+    @cached_property
+    def is_structured(self) -> bool:
+        return self.records is not None and self.records.is_structured
+
+    def job_start(self, line: int) -> int:
+        """The first line of the job that holds a line; 0 outside a run."""
+        jobs = self.content.document.jobs if self.content.document and self.content.is_numbered else ()
+        number = bisect_right(jobs, line, key=lambda job: job.first_line)
+        return jobs[number - 1].first_line if number else 0
 
     def line_problems(self, lines: Sequence[int]) -> list[LineProblem | None]:
         """For lines in ascending order."""

@@ -4,9 +4,9 @@ import math
 
 from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF
 
-from viewer.ui.log_view.rewording import TimestampMode
 from viewer.ui.log_view.search_spans import SearchSpans
 from viewer.ui.log_view.styling import Styler
+from viewer.ui.log_view.time_labels import TimestampMode
 from viewer.ui.theme import Theme, default_log_font, load_theme
 
 _LEADING = 1.45  # times the size of the font
@@ -36,6 +36,7 @@ class Look:
     def __init__(self) -> None:
         self.metrics = Metrics(default_log_font())
         self.is_wrapped = False
+        self.is_readable = True  # structured records are not shown as written
         self.timestamp_mode = TimestampMode.WRITTEN
         self.search = SearchSpans()
         self.styler = Styler(load_theme("light"), self.search)

@@ -78,7 +78,10 @@ def reference_at(screen: Screen, x: int, y: int) -> Reference | None:
         return None
     if not each.piece.has_text_at(x - each.x, y - each.y):
         return None
-    column = each.piece.column_at(x - each.x, y - each.y, is_between=False)
+    shown, index = each.piece.shown, each.piece.index_at(x - each.x, y - each.y, is_between=False)
+    if each.piece.display_line.record:  # as written, its quotes and line ends are escaped
+        return reference_in(shown.text, shown.offset_of(index))
+    column = shown.column_at(index)
     for start, end, style in each.piece.display_line.source.runs:
         if style.link and start <= column < end and (reference := link_reference(style.link)):
             return reference

@@ -136,7 +136,7 @@ class Navigator:
         screen = self.screen
         point, first = screen.point_of(place), screen.placed()[0]
         if point is None:
-            is_above = place < (first.line, first.piece.shown.start)
+            is_above = (place[0], screen.typesetter.part_of(*place)) < (first.line, first.part)
             screen.put_at(place, self._highest_y() if is_above else self._lowest_y())
         elif not self._highest_y() <= point[1] <= self._lowest_y():
             screen.put_at(place, min(max(point[1], self._highest_y()), self._lowest_y()))
@@ -149,7 +149,7 @@ class Navigator:
         left = screen.typesetter.x_of(line, start)
         left_with_context = max(0.0, left - screen.text_width * _SIDEWAYS_CONTEXT)
         for x in (screen.x if start else 0.0, 0.0, left_with_context):
-            piece, shift = screen.typesetter.sideways(line, x)
+            piece, shift = screen.typesetter.sideways(line, screen.typesetter.part_of(line, start), x)
             is_inside = piece.shown.start <= start and (end <= piece.shown.stop or piece.is_line_end)
             if is_inside and x <= left and shift + piece.point_of(end)[0] <= screen.text_width:
                 screen.scroll_sideways_to(x)
@@ -214,8 +214,11 @@ class Navigator:
         return min(_CONTEXT_ROWS * self.screen.look.metrics.row_height, self.screen.height // 4)
 
     def _strip_start(self, y: int) -> Place:
-        line, column = self.screen.place_at(self.screen.text_left, y) or (0, 0)
-        return line, column if self.screen.look.is_wrapped else 0
+        if (place := self.screen.place_at(self.screen.text_left, y)) is None:
+            return 0, 0
+        line, column = place
+        is_first_row = not self.screen.look.is_wrapped and not self.screen.typesetter.part_of(line, column)
+        return line, 0 if is_first_row else column
 
     def _highest_y(self) -> int:
         return self.screen.bar_height

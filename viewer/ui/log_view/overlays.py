@@ -13,12 +13,14 @@ from viewer.ui.icons import icon_pixmap
 from viewer.ui.log_view.annotations import StepHeading
 from viewer.ui.log_view.piece import Piece
 from viewer.ui.log_view.screen import Placed, Screen
+from viewer.ui.log_view.shown_text import Range
 from viewer.ui.theme import Theme
 
 _FADE_STEPS = 6
 _FADE_STEP_WIDTH = 4
 _WIDEST_TIME = "00m 00s"
 _WIDEST_SIZE = "00,000 lines"
+_WIDEST_CHANGE = "+00"
 _MOST_COLUMNS = 32
 _LEAST_COLUMNS = 12
 _WIDTH_SHARE = 0.4
@@ -101,9 +103,13 @@ def _labels(canvas: Canvas, heading: StepHeading) -> list[tuple[str, QColor, int
     labels = []
     if time := duration_label(canvas.screen, step.seconds, step.status):
         labels.append((time, theme.dimmed, max(width_of(time), width_of(_WIDEST_TIME))))
-    if heading.is_folded:
+    if changes := canvas.screen.content.steps and canvas.screen.content.steps.changes(heading.number):
+        for text, colour in ((f"−{changes.removed:,}", theme.error), (f"+{changes.added:,}", theme.success)):
+            labels.append((text, colour, max(width_of(text), width_of(_WIDEST_CHANGE))))
+    elif heading.is_folded:
         size = count_of(step.end_line - step.line, "line")
         labels.append((size, theme.dimmed, max(width_of(size), width_of(_WIDEST_SIZE))))
+    if heading.is_folded:
         tally = canvas.screen.annotations.tally(heading)
         for severity, count in reversed(tally.counts.items()):
             text, colour = count_of(count, severity.name.lower()), severity_colour(theme, severity)
@@ -112,7 +118,7 @@ def _labels(canvas: Canvas, heading: StepHeading) -> list[tuple[str, QColor, int
 
 
 class FarMatch(NamedTuple):
-    columns: tuple[int, int]
+    columns: Range
     excerpt: Piece
     left: int  # in the viewport
 
@@ -124,17 +130,30 @@ def far_match(screen: Screen, each: Placed) -> FarMatch | None:
         return None
     right = frames_sign_left(screen) if piece.display_line.has_frames else screen.width
     room = min(_MOST_COLUMNS, int(screen.text_width * _WIDTH_SHARE / look.metrics.char_width))
-    if room < _LEAST_COLUMNS or (piece.is_line_end and each.x + piece.width <= right):
-        return None
     heading = screen.annotations.heading(each.line)
-    if heading and heading.is_folded:
+    if room < _LEAST_COLUMNS or (heading and heading.is_folded):
         return None
-    match = min(piece.matches) if piece.matches else screen.typesetter.first_match(each.line)
-    if match is None or min(match[1], match[0] + room // 2) <= piece.column_at(right - each.x, 0, is_between=False):
+    match = _unseen_match(screen, each, right - each.x, room // 2)
+    if match is None:
         return None
     start = max(1, match[0] - int(room * _LEAD_SHARE))
     left = right - round((room + _ELLIPSIS_COLUMNS) * look.metrics.char_width)
     return FarMatch(match, screen.typesetter.excerpt(each.line, start, start + room), left)
+
+
+def _unseen_match(screen: Screen, each: Placed, edge: float, enough_columns: int) -> Range | None:
+    """`edge` is in the piece. A readable record leaves out some of its text, where a match is never seen."""
+    piece = each.piece
+    if piece.display_line.record:
+        last = piece.index_at(edge, 0, is_between=False) if piece.width > edge else piece.shown.length
+        shown = (indexes for match in piece.matches for indexes in piece.shown.indexes(*match))
+        is_seen = any(min(end, start + enough_columns) <= last for start, end in shown)
+        return None if is_seen else min(piece.matches, default=None)
+    if piece.is_line_end and piece.width <= edge:
+        return None
+    match = min(piece.matches) if piece.matches else screen.typesetter.first_match(each.line)
+    is_seen = match is None or min(match[1], match[0] + enough_columns) <= piece.column_at(edge, 0, is_between=False)
+    return None if is_seen else match
 
 
 def paint_far_match(canvas: Canvas, each: Placed, background: QColor) -> None:
@@ -179,6 +198,7 @@ def paint_path_bar(canvas: Canvas) -> None:
     canvas.painter.fillRect(0, 0, screen.width, screen.bar_height, theme.window)
     canvas.painter.fillRect(0, screen.bar_height - 1, screen.width, 1, theme.border)
     if not found:
+        _paint_column_names(canvas)
         return
     innermost = found[-1].step
     if innermost.status is not Status.UNKNOWN:
@@ -190,6 +210,17 @@ def paint_path_bar(canvas: Canvas) -> None:
             canvas.icon("right", crumb.right + metrics.padding // 2, 0)
     time = duration_label(screen, innermost.seconds, innermost.status)
     canvas.label(time, screen.width - 2 * metrics.padding - metrics.label_width(time), 0, theme.dimmed)
+
+
+def _paint_column_names(canvas: Canvas) -> None:
+    screen, char_width = canvas.screen, canvas.metrics.char_width
+    offsets = (each.piece.display_line.cells_offset for each in screen.placed())
+    if (offset := next((each for each in offsets if each is not None), None)) is None:
+        return
+    for name, width in screen.typesetter.cell_widths.items():
+        if (x := round(screen.text_left - screen.x + offset * char_width)) >= 0:
+            canvas.label(defuse(name[: width + 1]), x, 0, canvas.theme.dimmed)
+        offset += width + 2
 
 
 def _spread(screen: Screen, path: list[Step]) -> list[Crumb]:

@@ -25,7 +25,10 @@ _SEAM_HEIGHT = 2
 
 def paint_frame(painter: QPainter, screen: Screen, cursor: Cursor) -> None:
     canvas, theme, placed = Canvas(painter, screen), screen.look.theme, screen.placed()
-    line_problems = screen.annotations.line_problems([each.line for each in placed])
+    line_problems = [
+        problem._replace(is_stated_here=False) if problem and each.part else problem
+        for each, problem in zip(placed, screen.annotations.line_problems([each.line for each in placed]), strict=True)
+    ]
     current_row = _current_row(screen, cursor.line)
     backgrounds = [
         _background(screen, each, problem, each.row == current_row)
@@ -85,8 +88,8 @@ def _current_matches(canvas: Canvas, each: Placed, columns: tuple[int, int] | No
         matches = [columns]
     if len(matches) > _MOST_STRONG_MATCHES:
         return []
-    layers = [(shown.index_of(a), shown.index_of(b), formats_of(canvas.theme).current_match) for a, b in matches]
-    return [layer for layer in layers if layer[0] < layer[1]]
+    format = formats_of(canvas.theme).current_match
+    return [(start, end, format) for match in matches for start, end in shown.indexes(*match) if start < end]
 
 
 def _paint_selection(canvas: Canvas, each: Placed, selection: Selection) -> list[Layer]:
@@ -94,9 +97,9 @@ def _paint_selection(canvas: Canvas, each: Placed, selection: Selection) -> list
     shown = each.piece.shown
     if selection.end < (each.line, shown.start) or selection.start > (each.line, shown.stop):
         return []
-    start = shown.index_of(selection.start[1]) if selection.start[0] == each.line else 0
-    end = shown.length if selection.end >= (each.line, shown.stop) else shown.index_of(selection.end[1])
-    boxes = list(each.piece.boxes(start, end))
+    first = selection.start[1] if selection.start[0] == each.line else 0
+    ranges = shown.indexes(first, shown.stop if selection.end >= (each.line, shown.stop) else selection.end[1])
+    boxes = [box for start, end in ranges for box in each.piece.boxes(start, end)]
     for number, (left, right, top) in enumerate(boxes, 1):
         has_line_end = number == len(boxes) and each.piece.is_line_end and each.line < selection.end[0]
         left = max(each.x + left, 0)
@@ -104,7 +107,7 @@ def _paint_selection(canvas: Canvas, each: Placed, selection: Selection) -> list
         if left < right:
             width, height = round(right) - round(left), canvas.metrics.row_height
             canvas.painter.fillRect(round(left), each.y + top, width, height, canvas.theme.selection)
-    return [(start, end, formats_of(canvas.theme).selected)] if start < end else []
+    return [(start, end, formats_of(canvas.theme).selected) for start, end in ranges if start < end]
 
 
 def paint_gutter(canvas: Canvas, line_problems: Sequence[LineProblem | None], current_row: int | None) -> None:
@@ -130,8 +133,10 @@ def _paint_current(canvas: Canvas, each: Placed, problem: LineProblem | None) ->
     painter, theme, width, height = canvas.painter, canvas.theme, canvas.screen.width, each.piece.height
     is_tinted = problem and problem.is_stated_here and not problem.is_survived
     outline = severity_colour(theme, problem.severity) if problem and is_tinted else theme.selection
-    painter.fillRect(0, each.y, width, 1, outline)
-    painter.fillRect(0, each.y + height - 1, width, 1, outline)
+    if each.is_first:
+        painter.fillRect(0, each.y, width, 1, outline)
+    if (problem and is_tinted) or each.part == canvas.screen.part_count(each.row) - 1:
+        painter.fillRect(0, each.y + height - 1, width, 1, outline)
     painter.fillRect(0, each.y, _EDGE_WIDTH, height, theme.accent)
 
 
@@ -168,7 +173,7 @@ def _paint_numbers(canvas: Canvas, current_row: int | None) -> None:
         colour = theme.text if each.row == current_row else colour
         if colour is not pen:
             painter.setPen(pen := colour)
-        number = str(each.line + 1)
+        number = str(screen.content.origin(each.line).line + 1)
         painter.drawText(
             screen.handles_left - round(len(number) * metrics.char_width), each.y + metrics.baseline, number
         )

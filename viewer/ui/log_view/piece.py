@@ -84,12 +84,14 @@ class Piece:
         number = sum(strip.textStart() <= index for strip in self._strips[1:])
         return _x_of(self._strips[number], index), number * self._row_height
 
-    def column_at(self, x: float, y: int, *, is_between: bool = True) -> int:
+    def index_at(self, x: float, y: int, *, is_between: bool = True) -> int:
         """The nearest edge between characters, or else the character under the point."""
         strip = self._strips[min(max(y // self._row_height, 0), len(self._strips) - 1)]
         position = QTextLine.CursorPosition
-        index = strip.xToCursor(x, position.CursorBetweenCharacters if is_between else position.CursorOnCharacter)
-        return self.shown.column_at(index)
+        return strip.xToCursor(x, position.CursorBetweenCharacters if is_between else position.CursorOnCharacter)
+
+    def column_at(self, x: float, y: int, *, is_between: bool = True) -> int:
+        return self.shown.column_at(self.index_at(x, y, is_between=is_between))
 
     def has_text_at(self, x: float, y: int) -> bool:
         if not 0 <= y < self.height:

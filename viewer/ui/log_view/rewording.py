@@ -1,93 +1,38 @@
-"""Decide how a line reads on screen: its timestamp as the user wants it, and a step's title in place of its marker."""
+"""Decide how a line reads on screen: its time as the user wants it, a step's title for its marker, a record's form."""
 
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from viewer.index import Lines
+from viewer.formats.fields import as_text
+from viewer.records import Record, readable
+from viewer.records.readable import _cell as cell
 from viewer.steps import StepTree
 from viewer.text.prefixes import body_start
 from viewer.text.roles import Highlight, TextRole
-from viewer.text.timestamps import Stamp, find_stamp
-from viewer.text.units import format_duration
+from viewer.text.timestamps import find_stamp
+from viewer.ui.log_view.annotations import Annotations
 from viewer.ui.log_view.line_reader import LineReader, SourceLine
+from viewer.ui.log_view.record_text import WIDEST_RECORD, ReadableRecord
 from viewer.ui.log_view.search_spans import SearchSpans
-from viewer.ui.log_view.shown_text import Edit, ShownText
+from viewer.ui.log_view.shown_text import Edit, Range, ShownText
+from viewer.ui.log_view.time_labels import TimeLabel, TimeLabels, TimestampMode
 
-LONG_GAP_SECONDS = 5
-VERY_LONG_GAP_SECONDS = 60
-_REACH_LINES = 50  # how far to look for a line that has a time
-_LABEL_COLUMNS = 9
-_DAY = 86400
 EDITED_COLUMNS = 500  # no edit reaches further, so all lie in the first part of a long line
 _TITLE_COLUMNS = 200
-Columns = tuple[int, int]
-
-
-class TimestampMode(StrEnum):
-    WRITTEN = "written"
-    HIDDEN = "hidden"
-    ELAPSED = "elapsed"
-    GAP = "gap"
-
-
-class StampLabels:
-    """For one log, from its start."""
-
-    def __init__(self) -> None:
-        self._first: Stamp | None = None
-
-    def edits(self, lines: Lines, line: int, stamp: Stamp | None, mode: TimestampMode) -> list[Edit]:
-        if mode is TimestampMode.WRITTEN:
-            return []
-        hidden = [Edit(stamp.start, stamp.end)] if stamp else []
-        if mode is TimestampMode.HIDDEN:
-            return hidden
-        self._first = self._first or _first_stamp(lines, range(min(len(lines), _REACH_LINES))) or stamp
-        if self._first is None:
-            return []
-        label, role = "", TextRole.DIMMED
-        if stamp and mode is TimestampMode.ELAPSED:
-            label = _clock(_between(self._first, stamp))
-        elif stamp:
-            before = _first_stamp(lines, range(line - 1, max(line - _REACH_LINES, 0) - 1, -1))
-            label, role = _gap(_between(before or stamp, stamp))
-        return [Edit(0, 0, f"{label:>{_LABEL_COLUMNS}}  ", role), *hidden]
-
-
-def _first_stamp(lines: Lines, numbers: range) -> Stamp | None:
-    return next(filter(None, (find_stamp(lines.text(line)) for line in numbers)), None)
-
-
-def _between(earlier: Stamp, later: Stamp) -> float:
-    seconds = later.seconds - earlier.seconds
-    if earlier.is_dated != later.is_dated or (not later.is_dated and seconds < -_DAY / 2):
-        return seconds % _DAY  # a clock without a date starts again at midnight
-    return seconds
-
-
-def _clock(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(abs(seconds) * 1000), 60_000)
-    hours, minutes = divmod(minutes, 60)
-    sign = "-" if seconds <= -0.001 else ""
-    clock = f"{minutes:02}:{milliseconds / 1000:06.3f}"
-    if not hours:
-        return sign + clock.removeprefix("0")
-    return f"{sign}{hours}:{clock[:7] if hours < 10 else clock[:5]}"  # less exact, to keep its width
-
-
-def _gap(seconds: float) -> tuple[str, TextRole]:
-    if seconds >= VERY_LONG_GAP_SECONDS:
-        return f"+{format_duration(seconds)}", TextRole.ERROR
-    return f"{seconds:+.3f}s", TextRole.WARNING if seconds >= LONG_GAP_SECONDS else TextRole.DIMMED
+_SAMPLE_LINES = 100
+_WIDEST_CELL = 40
 
 
 class DisplayLine(NamedTuple):
+    """A line, with all that is changed in showing it."""
+
     source: SourceLine
     titles: tuple[str, ...]
-    edits: tuple[Edit, ...]
-    accents: tuple[Highlight, ...]  # the timestamp and the title, which no other colour covers
-    has_frames: bool  # CR drew over real text, and not just over a marker
+    edits: tuple[Edit, ...] = ()
+    accents: tuple[Highlight, ...] = ()  # the timestamp and the title, which no other colour covers
+    has_frames: bool = False  # CR drew over real text, and not just over a marker
+    record: ReadableRecord | None = None  # shown in place of the text
+    cells_offset: int | None = None  # where on screen the cells of the chosen columns start
 
     @property
     def shrinkage(self) -> int:
@@ -99,27 +44,63 @@ class DisplayLine(NamedTuple):
 
 
 class Reworder:
-    """For one log, from its start."""
+    """Makes the `DisplayLine`s of one log, from its start."""
 
-    def __init__(self, reader: LineReader, search: SearchSpans) -> None:
+    def __init__(self, annotations: Annotations, reader: LineReader, search: SearchSpans) -> None:
+        self.cell_widths: dict[str, int] = {}  # of the fields that are shown as columns
         self._reader = reader
         self._search = search
-        self._labels = StampLabels()
+        self.move_to(annotations)
 
-    def word(self, line: int, steps: StepTree | None, titles: tuple[str, ...], mode: TimestampMode) -> DisplayLine:
-        source = self._reader.read(line)
-        text = source.head[: EDITED_COLUMNS + 1]
-        stamp = find_stamp(text)
+    def move_to(self, annotations: Annotations) -> None:
+        self._annotations = annotations
+        self._times = TimeLabels(annotations)
+
+    def measure_cells(self, seen: Iterable[int]) -> None:
+        """Make each column as wide as its values at the start of the log and on the lines lately `seen`."""
+        content = self._annotations.content
+        lines = {*range(_SAMPLE_LINES), *list(seen)[-_SAMPLE_LINES:]} if content.columns else ()
+        records = [record for line in lines if line < len(content.lines) and (record := self._record(line))]
+        self.cell_widths = {}
+        for name in content.columns:
+            values = (as_text(value) for record in records if (value := record.value(name)) is not None)
+            self.cell_widths[name] = min(_WIDEST_CELL, max(map(len, (name, *values))))
+
+    def word(self, line: int, titles: tuple[str, ...], mode: TimestampMode, is_readable: bool) -> DisplayLine:
+        source, label = self._reader.read(line), self._times.label(line, mode)
+        is_readable = is_readable and self._annotations.is_structured
+        record = self._record(line) if is_readable or self.cell_widths else None
+        if record and record.is_structured and is_readable:
+            return self._as_record(line, titles, record, label)
+        text, steps = source.head[: EDITED_COLUMNS + 1], self._annotations.content.steps
         markers = _marker_edits(text, steps.syntax_spans(text), titles) if steps is not None else []
         if markers:  # what the user is looking for is never hidden
             matches = self._search.matches(text)
             markers = [edit for edit in markers if not any(a < edit.end and edit.start < b for a, b in matches)]
-        accents = [Highlight(stamp.start, stamp.end, TextRole.DIMMED)] if stamp else []
+        accents = [Highlight(stamp.start, stamp.end, TextRole.DIMMED)] if (stamp := find_stamp(text)) else []
         if titles and not any(edit.text for edit in markers):
             accents.append(Highlight(body_start(text), source.width, TextRole.TITLE))
-        edits = _compatible([*self._labels.edits(self._reader.lines, line, stamp, mode), *markers])
+        leads = [Edit(0, 0, f"{label.text} ", label.role)] if label and label.text else []
+        cells_offset = len(leads[0].text) if leads else 0
+        if record and self.cell_widths:
+            cells = (f"{cell(record.value(name), width):{width}}  " for name, width in self.cell_widths.items())
+            leads.append(Edit(0, 0, "".join(cells), TextRole.PATH))
+        hidden = [Edit(*columns)] if label and (columns := self._times.stamp_columns(line, text)) else []
         has_frames = any(_is_real_text(frame, steps) for frame in source.frames)
-        return DisplayLine(source, titles, edits, tuple(accents), has_frames)
+        edits = _compatible([*leads, *hidden, *markers])
+        return DisplayLine(source, titles, edits, tuple(accents), has_frames, None, cells_offset if record else None)
+
+    def _record(self, line: int) -> Record | None:
+        records = self._annotations.records
+        return records.of_line(line) if records and self._reader.read(line).width <= WIDEST_RECORD else None
+
+    def _as_record(self, line: int, titles: tuple[str, ...], record: Record, label: TimeLabel | None) -> DisplayLine:
+        source = self._reader.read(line)
+        form = readable(record, self.cell_widths, label.text if label else None)
+        time_role = label.role if label else TextRole.DIMMED
+        shown = ReadableRecord(self._reader.text(line, 0, source.width), form, record.level, time_role, self._search)
+        cells = (part.start for part in form.parts if part.name == next(iter(self.cell_widths), None))
+        return DisplayLine(source, titles, record=shown, cells_offset=next(cells, None))
 
 
 def message_index(display_line: DisplayLine, shown: ShownText) -> int:
@@ -130,7 +111,7 @@ def message_index(display_line: DisplayLine, shown: ShownText) -> int:
     return len(shown.text) - len(shown.text[index:].lstrip())
 
 
-def _marker_edits(text: str, syntax: Sequence[Columns], titles: Sequence[str]) -> list[Edit]:
+def _marker_edits(text: str, syntax: Sequence[Range], titles: Sequence[str]) -> list[Edit]:
     """Hide marker syntax. If what is left does not name the step that begins here, its title is put in."""
     hidden = [Edit(start, end) for start, end in syntax]
     start = body_start(text)
@@ -157,7 +138,7 @@ def _compatible(edits: Sequence[Edit]) -> tuple[Edit, ...]:
     return tuple(kept)
 
 
-def _without(text: str, spans: Sequence[Columns]) -> str:
+def _without(text: str, spans: Sequence[Range]) -> str:
     for start, end in reversed(spans):
         text = text[:start] + text[end:]
     return text

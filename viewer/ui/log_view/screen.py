@@ -23,7 +23,11 @@ class Placed(NamedTuple):
     piece: Piece
     x: float  # in the viewport
     y: int
-    is_first: bool = True  # of the parts of its line
+    part: int
+
+    @property
+    def is_first(self) -> bool:
+        return not self.part
 
 
 class Screen:
@@ -61,9 +65,9 @@ class Screen:
         self.handles_left = self.numbers_left + math.ceil(self.digits * metrics.char_width)
         self.text_left = self.handles_left + metrics.icon_size + 2 * metrics.padding
         self.text_width = max(1, width - self.text_left - metrics.padding)
-        # The path bar lies over the text, which can scroll clear of it, except for a filter's first row.
-        self.bar_height = metrics.row_height if content.steps else 0
-        self.top = self.bar_height if content.is_filtered else 0
+        # The bar lies over the text, which can scroll clear of a path of steps, except for a filter's first row.
+        self.bar_height = metrics.row_height if content.steps or content.columns else 0
+        self.top = self.bar_height if content.is_filtered or content.columns else 0
         self.page_height = max(1, (height - self.bar_height) // metrics.row_height - 1) * metrics.row_height
         self.typesetter.set_width(self.text_width)
         # No cycle, or the collector could destroy the layouts on whichever thread it happens to run.
@@ -81,9 +85,9 @@ class Screen:
         if not self.row_count:
             return
         row, part, offset = self.content.row_near(place[0]), 0, 0
-        if self.look.is_wrapped and self.line_at(row) == place[0]:
+        if self.typesetter.has_parts and self.line_at(row) == place[0]:
             part = self.typesetter.part_of(*place)
-            offset = self.typesetter.wrapped(place[0], part).point_of(place[1])[1]
+            offset = self.typesetter.wrapped(place[0], part).point_of(place[1])[1] if self.look.is_wrapped else 0
         self.scroll_to(self.scroller.moved(Position(row, part), offset - (y - self.top)))
 
     def placed(self) -> list[Placed]:
@@ -104,12 +108,10 @@ class Screen:
         """Where a place is drawn, if the piece that holds it is in view. For a hidden line, its stand-in."""
         row = self.content.row_near(place[0])
         for each in self.placed():
-            if each.row == row:
-                shown, column = each.piece.shown, place[1] if each.line == place[0] else 0
-                is_inside = shown.start <= column and (column < shown.stop or each.piece.is_line_end)
-                if is_inside or not self.look.is_wrapped:
-                    x, y = each.piece.point_of(column)
-                    return each.x + x, each.y + y
+            column = place[1] if each.line == place[0] else 0
+            if each.row == row and each.part == self.typesetter.part_of(each.line, column):
+                x, y = each.piece.point_of(column)
+                return each.x + x, each.y + y
         return None
 
     def sideways_limit(self) -> float:
@@ -132,7 +134,7 @@ class Screen:
         return self._row_lines[row]
 
     def part_count(self, row: int) -> int:
-        return self.typesetter.part_count(self.line_at(row)) if self.look.is_wrapped else 1
+        return self.typesetter.part_count(self.line_at(row)) if self.typesetter.has_parts else 1
 
     def height_of(self, row: int, part: int) -> int:
         row_height = self.look.metrics.row_height
@@ -143,6 +145,6 @@ class Screen:
     def _place(self, row: int, part: int, y: int) -> Placed:
         line = self.line_at(row)
         if self.look.is_wrapped:
-            return Placed(row, line, self.typesetter.wrapped(line, part), self.text_left, self.top + y, not part)
-        piece, x = self.typesetter.sideways(line, self.x)
-        return Placed(row, line, piece, self.text_left + x, self.top + y)
+            return Placed(row, line, self.typesetter.wrapped(line, part), self.text_left, self.top + y, part)
+        piece, x = self.typesetter.sideways(line, part, self.x)
+        return Placed(row, line, piece, self.text_left + x, self.top + y, part)

@@ -8,6 +8,7 @@ from unicodedata import category
 from viewer.text.controls import defuse
 from viewer.text.roles import TextRole
 
+Range = tuple[int, int]  # from one column, or index, up to another
 _LAST_SINGLE_UNIT = "\uffff"
 
 
@@ -25,6 +26,8 @@ class Edit(NamedTuple):
 
 
 class ShownText:
+    """A slice of a line, with its edits made. An *offset* counts the characters of `text`, and an *index* its units."""
+
     def __init__(self, text: str, start: int = 0, edits: Sequence[Edit] = ()) -> None:
         """`text` begins at the column `start`. The edits lie inside it, in order, and do not overlap."""
         self.start = start
@@ -39,31 +42,27 @@ class ShownText:
         self.length = len(text) + len(self._pairs)
 
     def index_of(self, column: int) -> int:
-        """A hidden column is taken to be after what stands in for it.
-
-        No index parts an accent from its letter, or Qt would draw the two side by side where a colour changes.
-        """
+        """A hidden column is taken to be after what stands in for it, and any column after a label put before it."""
         column = min(max(column, self.start), self.stop)
-        at = column - self.start
+        offset = column - self.start
         for edit in self._edits:
-            if column <= edit.start:
+            if column <= edit.start and column < edit.end:
                 break
-            at += len(edit.text) - (min(column, edit.end) - edit.start)
-        if self._is_ascii:
-            return at
-        while 0 < at < len(self.text) and category(self.text[at])[0] == "M":
-            at += 1
-        return at + bisect_left(self._pairs, at)
+            offset += len(edit.text) - (min(column, edit.end) - edit.start)
+        return self.index_at(offset)
 
     def column_at(self, index: int) -> int:
         """Columns that are merely hidden are passed over, so that a selection never starts with unseen text."""
-        pairs = bisect_left(range(len(self._pairs)), index, key=lambda number: self._pairs[number] + number)
-        column = self.start + index - pairs
+        column = self.start + self.offset_of(index)
         for edit in self._edits:
             if column < edit.start or (column == edit.start and edit.text):
                 break
             column = max(column + edit.shrinkage, edit.end)
         return min(column, self.stop)
+
+    def indexes(self, start: int, end: int) -> list[Range]:
+        """Where some columns are shown, from left to right."""
+        return [(self.index_of(start), self.index_of(end))]
 
     def stand_ins(self) -> list[tuple[int, int, TextRole]]:
         """The indexes of the text that the edits put in, with its role."""
@@ -71,7 +70,18 @@ class ShownText:
         shift = self.start
         for edit in self._edits:
             if edit.text:
-                start, end = edit.start - shift, edit.start - shift + len(edit.text)
-                found.append((start + bisect_left(self._pairs, start), end + bisect_left(self._pairs, end), edit.role))
+                start = edit.start - shift
+                found.append((self.index_at(start), self.index_at(start + len(edit.text)), edit.role))
             shift += edit.shrinkage
         return found
+
+    def index_at(self, offset: int) -> int:
+        """No index parts an accent from its letter, or Qt would draw the two side by side where a colour changes."""
+        if self._is_ascii:
+            return offset
+        while 0 < offset < len(self.text) and category(self.text[offset])[0] == "M":
+            offset += 1
+        return offset + bisect_left(self._pairs, offset)
+
+    def offset_of(self, index: int) -> int:
+        return index - bisect_left(range(len(self._pairs)), index, key=lambda number: self._pairs[number] + number)

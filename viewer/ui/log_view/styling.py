@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat
 
 from viewer.text.ansi import Colour, Style
 from viewer.text.roles import Highlight, TextRole
+from viewer.ui.log_view.record_text import RecordText
 from viewer.ui.log_view.rewording import DisplayLine
 from viewer.ui.log_view.search_spans import SearchSpans
 from viewer.ui.log_view.shown_text import ShownText
@@ -54,16 +55,26 @@ class Styler:
             *((column + start, column + end, formats.roles[role]) for start, end, role in found),
             *((start, end, formats.of_style(style)) for start, end, style in runs[first_run:] if start < shown.stop),
             *((start, end, formats.roles[role]) for start, end, role in display_line.accents),
-            *(
-                (column + start, column + end, formats.words[colour % len(formats.words)])
-                for start, end, colour in self._search.words(text)
-            ),
+            *((column + start, column + end, formats.word(colour)) for start, end, colour in self._search.words(text)),
             *((start, end, formats.match) for start, end in matches),
         ]
         layers = [(shown.index_of(start), shown.index_of(end), format) for start, end, format in spans]
         layers += [(start, end, formats.roles[role]) for start, end, role in shown.stand_ins()]
         tint = self._tint(found) if is_diff else None
         return Styling([layer for layer in layers if layer[0] < layer[1]], matches, tint)
+
+    def style_record(self, shown: RecordText) -> Styling:
+        formats, record = formats_of(self.theme), shown.record
+        first, stop = record.prose(shown.row)
+        found = self._highlight(shown.text[first:stop], is_line_start=False) if self._highlight else ()
+        accents = [*((first + start, first + end, role) for start, end, role in found), *record.accents(shown.row)]
+        layers = [(shown.index_at(start), shown.index_at(end), formats.roles[role]) for start, end, role in accents]
+        sought = [
+            *((start, end, formats.word(colour)) for start, end, colour in record.words),
+            *((start, end, formats.match) for start, end in record.matches),
+        ]
+        layers += [(*indexes, format) for start, end, format in sought for indexes in shown.indexes(start, end)]
+        return Styling(layers, [match for match in record.matches if record.row_of(match[0]) == shown.row], None)
 
     def _tint(self, found: tuple[Highlight, ...]) -> QColor | None:
         tints = {TextRole.ADDED: self.theme.success_background, TextRole.REMOVED: self.theme.error_background}
@@ -84,7 +95,7 @@ class CharFormats:
         self.selected = self._behind(theme.selection)
         self.match = self._behind(theme.match)
         self.current_match = _format(theme.background if theme.is_dark else theme.text, theme.current_match)
-        self.words = [self._behind(colour) for colour in theme.highlights]
+        self._words = [self._behind(colour) for colour in theme.highlights]
         self.roles = {
             TextRole.DIMMED: _format(theme.dimmed),
             TextRole.ERROR: _format(theme.error, is_bold=True),
@@ -102,6 +113,9 @@ class CharFormats:
         }
         self.roles[TextRole.LINK].setFontUnderline(True)
         self.of_style = lru_cache(512)(self._of_style)
+
+    def word(self, colour: int) -> QTextCharFormat:
+        return self._words[colour % len(self._words)]
 
     def _behind(self, background: QColor) -> QTextCharFormat:
         return _format(self._theme.text, background)

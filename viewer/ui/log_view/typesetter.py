@@ -1,16 +1,20 @@
 """Lay out the lines on screen and keep them. A long line is only ever laid out a slice at a time."""
 
 from collections import OrderedDict
+from contextlib import suppress
 
 from PySide6.QtGui import QTextOption
 
+from viewer.source import SourceError
 from viewer.text.diffs import QuotedDiffs
 from viewer.ui.log_view.annotations import Annotations
 from viewer.ui.log_view.line_reader import HEAD_COLUMNS, LineReader
 from viewer.ui.log_view.look import Look
 from viewer.ui.log_view.piece import Piece, text_option
-from viewer.ui.log_view.rewording import EDITED_COLUMNS, Columns, DisplayLine, Reworder, message_index
-from viewer.ui.log_view.shown_text import ShownText
+from viewer.ui.log_view.record_text import ReadableRecord, RecordText
+from viewer.ui.log_view.rewording import EDITED_COLUMNS, DisplayLine, Reworder, message_index
+from viewer.ui.log_view.shown_text import Range, ShownText
+from viewer.ui.log_view.styling import Styling
 from viewer.ui.model.content import Content
 
 _SLICE_STEP = 256  # sideways scrolling lays out a new slice this often
@@ -23,36 +27,49 @@ _KEPT_COLUMNS = 120_000
 _PIECE_COST = 100  # in columns
 _KEPT_LINES = 1000
 _UNBOUNDED_WIDTH = 4e6
+_AT_WORDS = QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
+_Key = tuple[int, ...]  # a line, and then the columns of a slice or the row of a record
 
 
 class Typesetter:
-    """For one log, from its start."""
+    """The pieces of one log, from its start. A record's rows, and a long wrapped line's, are *parts* of their line."""
 
     def __init__(self, content: Content, look: Look) -> None:
         self.annotations = Annotations(content)
         self.reader = LineReader(content.lines)
         self._diffs = QuotedDiffs(self.reader.start_of)
         self._look = look
-        self._reworder = Reworder(self.reader, look.search)
+        self._reworder = Reworder(self.annotations, self.reader, look.search)
         self._display_lines: dict[int, DisplayLine] = {}
         self._checked: set[int] = set()  # the display lines that are known to hold for this content
-        self._pieces: OrderedDict[tuple[int, int, int], Piece] = OrderedDict()
-        self._first_matches: dict[int, Columns | None] = {}
+        self._pieces: OrderedDict[_Key, Piece] = OrderedDict()
+        self._first_matches: dict[int, Range | None] = {}
         self._kept_columns = 0
         self._width = 0
         self.restyle()
 
+    @property
+    def cell_widths(self) -> dict[str, int]:
+        return self._reworder.cell_widths
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether a line can take more than one row."""
+        return self._look.is_wrapped or (self._look.is_readable and self.annotations.is_structured)
+
     def move_to(self, content: Content) -> None:
-        before = self.annotations.content
-        self.annotations = Annotations(content)
+        before, self.annotations = self.annotations, Annotations(content)
         self.reader.move_to(content.lines)
-        self._first_matches.pop(len(before.lines) - 1, None)  # it may have grown
+        self._reworder.move_to(self.annotations)
+        self._first_matches.pop(len(before.content.lines) - 1, None)  # it may have grown
         self._checked.clear()
-        if _format_of(content) != _format_of(before):
+        if _wording_of(self.annotations) != _wording_of(before):
             self.restyle()
 
     def restyle(self) -> None:
         """Call this after any change to the look."""
+        with suppress(SourceError):
+            self._reworder.measure_cells(self._display_lines)
         self._display_lines.clear()
         self._first_matches.clear()
         self._checked.clear()
@@ -65,34 +82,40 @@ class Typesetter:
             self._lay_out_anew()
 
     def part_count(self, line: int) -> int:
-        return self.part_of(line, self.display_line(line).source.width - 1) + 1
+        display_line = self.display_line(line)
+        if display_line.record:
+            return len(display_line.record.rows)
+        return self.part_of(line, display_line.source.width - 1) + 1
 
     def part_of(self, line: int, column: int) -> int:
         display_line = self.display_line(line)
+        if display_line.record:
+            return display_line.record.row_of(column)
         if not self._look.is_wrapped or display_line.source.width <= HEAD_COLUMNS:
             return 0
         return max(0, min(column, display_line.source.width - 1) - display_line.shrinkage) // self._part_columns
 
     def wrapped(self, line: int, part: int) -> Piece:
         display_line = self.display_line(line)
+        if display_line.record:
+            return self._record_piece(line, display_line.record, part)
         if display_line.source.width <= HEAD_COLUMNS:
-            return self._piece(line, 0, HEAD_COLUMNS, QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+            return self._piece(line, 0, HEAD_COLUMNS, _AT_WORDS)
         stop = (part + 1) * self._part_columns + display_line.shrinkage
         return self._piece(line, stop - self._part_columns if part else 0, stop, QTextOption.WrapMode.WrapAnywhere)
 
-    def sideways(self, line: int, x: float) -> tuple[Piece, float]:
+    def sideways(self, line: int, part: int, x: float) -> tuple[Piece, float]:
         """The slice of an unwrapped line that shows when the view is scrolled by `x`, and where to draw it.
 
         Nobody can know how wide the unread start of a long line is. So, past its first columns, `x` counts
         characters: whichever of them it names is put at the left edge.
         """
         display_line = self.display_line(line)
+        if display_line.record:
+            return self._record_piece(line, display_line.record, part), -x
         columns, within = divmod(x, self._look.metrics.char_width)
         column = int(columns) + display_line.shrinkage
-        if (
-            display_line.source.width <= self._slice_columns
-            or column < display_line.edited_columns + _PLAIN_SCROLL_COLUMNS
-        ):
+        if self._is_in_first_slice(display_line, column):
             return self._piece(line, 0, self._slice_columns, QTextOption.WrapMode.NoWrap), -x
         beyond = max(0, column - display_line.source.width)
         column -= beyond
@@ -104,17 +127,14 @@ class Typesetter:
     def x_of(self, line: int, column: int) -> float:
         """How far to scroll sideways to bring a column to the left edge."""
         display_line = self.display_line(line)
-        if (
-            display_line.source.width <= self._slice_columns
-            or column < display_line.edited_columns + _PLAIN_SCROLL_COLUMNS
-        ):
-            return self.sideways(line, 0)[0].point_of(column)[0]
+        if display_line.record or self._is_in_first_slice(display_line, column):
+            return self.sideways(line, self.part_of(line, column), 0)[0].point_of(column)[0]
         return (column - display_line.shrinkage) * self._look.metrics.char_width
 
     def excerpt(self, line: int, start: int, stop: int) -> Piece:
         return self._piece(line, start, stop, QTextOption.WrapMode.NoWrap)
 
-    def first_match(self, line: int) -> Columns | None:
+    def first_match(self, line: int) -> Range | None:
         if line not in self._first_matches:
             if len(self._first_matches) >= _KEPT_LINES:
                 self._first_matches.clear()
@@ -131,8 +151,8 @@ class Typesetter:
         titles = heading.titles if heading else ()
         known = self._display_lines.get(line)
         if known is None or known.titles != titles or known.source is not self.reader.read(line):
-            steps = self.annotations.content.steps
-            self._display_lines[line] = self._reworder.word(line, steps, titles, self._look.timestamp_mode)
+            look = self._look
+            self._display_lines[line] = self._reworder.word(line, titles, look.timestamp_mode, look.is_readable)
         self._checked.add(line)
         return self._display_lines[line]
 
@@ -143,25 +163,46 @@ class Typesetter:
         self._part_columns = self._columns * max(_PART_STRIPS, 2 * EDITED_COLUMNS // self._columns + 1)
         self._slice_columns = EDITED_COLUMNS + _PLAIN_SCROLL_COLUMNS + self._columns + 1
 
+    def _is_in_first_slice(self, display_line: DisplayLine, column: int) -> bool:
+        is_short = display_line.source.width <= self._slice_columns
+        return is_short or column < display_line.edited_columns + _PLAIN_SCROLL_COLUMNS
+
     def _piece(self, line: int, start: int, stop: int, wrap_mode: QTextOption.WrapMode) -> Piece:
+        if piece := self._kept((line, start, stop)):
+            return piece
         display_line = self.display_line(line)
-        key = line, start, stop
-        if (piece := self._pieces.get(key)) is not None:
-            if piece.display_line is display_line:
-                self._pieces.move_to_end(key)
-                return piece
-            self._kept_columns -= _cost(self._pieces.pop(key))
         column = max(0, start - _CONTEXT_COLUMNS)
         text = self.reader.text(line, column, stop + _CONTEXT_COLUMNS)
         shown = ShownText(text[start - column : stop - column], start, () if start else display_line.edits)
         is_diff = _format_of(self.annotations.content) == "diff" or self._diffs.holds(line, display_line.source.head)
         styling = self._look.styler.style(display_line, shown, text, column, is_diff)
+        # The parts of a long line must fill their strips, or each would end in a ragged one.
+        hang_from = message_index(display_line, shown) if wrap_mode is _AT_WORDS else None
+        return self._lay_out((line, start, stop), shown, styling, wrap_mode, hang_from)
+
+    def _record_piece(self, line: int, record: ReadableRecord, row: int) -> Piece:
+        if piece := self._kept((line, row)):
+            return piece
+        shown = RecordText(record, row)
+        wrap_mode = _AT_WORDS if self._look.is_wrapped else QTextOption.WrapMode.NoWrap
+        styling = self._look.styler.style_record(shown)
+        return self._lay_out((line, row), shown, styling, wrap_mode, shown.index_at(record.prose(row)[0]))
+
+    def _kept(self, key: _Key) -> Piece | None:
+        piece = self._pieces.get(key)
+        if piece and piece.display_line is self.display_line(key[0]):
+            self._pieces.move_to_end(key)
+            return piece
+        if piece:
+            self._kept_columns -= _cost(self._pieces.pop(key))
+        return None
+
+    def _lay_out(
+        self, key: _Key, shown: ShownText, styling: Styling, wrap_mode: QTextOption.WrapMode, hang_from: int | None
+    ) -> Piece:
         metrics = self._look.metrics
         width = (self._columns + 0.5) * metrics.char_width if self._look.is_wrapped else _UNBOUNDED_WIDTH
-        # The parts of a long line must fill their strips, or each would end in a ragged one.
-        hangs = wrap_mode is QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere
-        hang_from = message_index(display_line, shown) if hangs else None
-        piece = Piece(display_line, shown, styling, metrics, self._options[wrap_mode], width, hang_from)
+        piece = Piece(self.display_line(key[0]), shown, styling, metrics, self._options[wrap_mode], width, hang_from)
         self._pieces[key] = piece
         self._kept_columns += _cost(piece)
         while self._kept_columns > _KEPT_COLUMNS:
@@ -175,3 +216,9 @@ def _cost(piece: Piece) -> int:
 
 def _format_of(content: Content) -> str | None:
     return None if content.steps is None else content.steps.format
+
+
+def _wording_of(annotations: Annotations) -> object:
+    """All in a content that decides how a line reads, but for its steps."""
+    content, records = annotations.content, annotations.records
+    return _format_of(content), content.columns, records and records.formats

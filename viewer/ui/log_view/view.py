@@ -29,9 +29,9 @@ from viewer.ui.log_view.look import Look, Metrics
 from viewer.ui.log_view.mouse import Hit, HitArea, Mouse, reference_at
 from viewer.ui.log_view.navigator import KEYS, Navigator
 from viewer.ui.log_view.painting import paint_frame
-from viewer.ui.log_view.rewording import TimestampMode
 from viewer.ui.log_view.screen import Screen
 from viewer.ui.log_view.scroll_bars import ScrollBars
+from viewer.ui.log_view.time_labels import TimestampMode
 from viewer.ui.model.content import Content, empty_content
 from viewer.ui.theme import Theme
 
@@ -123,6 +123,11 @@ class LogView(QAbstractScrollArea):
 
     def set_timestamp_mode(self, mode: TimestampMode) -> None:
         self._look.timestamp_mode = mode
+        self._restyle()
+
+    def set_readable(self, is_readable: bool) -> None:
+        """Whether a structured record is shown as time, level, message and fields, or else as it is written."""
+        self._look.is_readable = is_readable
         self._restyle()
 
     def set_search(self, patterns: Iterable[CompiledPattern]) -> None:
@@ -322,7 +327,9 @@ class LogView(QAbstractScrollArea):
         description = screen.content.placeholder
         if screen.row_count:
             text = defuse(screen.typesetter.reader.text(line, 0, _SPOKEN_COLUMNS))
-            description = f"Line {line + 1}: {text}" if screen.content.is_numbered else text
+            name, number = screen.content.origin(line)
+            place = f"Line {number + 1}" if name is None else f"{defuse(name)}, line {number + 1}"
+            description = f"{place}: {text}" if screen.content.is_numbered else text
         if description != self.accessibleDescription():
             self.setAccessibleDescription(description)
             if has_moved and not self.is_following and QAccessible.isActive():

@@ -1,14 +1,16 @@
 """What the view is given to show."""
 
 from collections.abc import Container
+from contextlib import suppress
 from typing import NamedTuple
 
-from viewer.document import Document
+from viewer.document import Document, LineOrigin
 from viewer.index import Lines
 from viewer.index.lines import BlockCache
 from viewer.index.spans import SpanTable
 from viewer.problems import Problems
 from viewer.query import AllRows, Matches, Rows
+from viewer.source import SourceError
 from viewer.steps import StepTree
 
 
@@ -34,11 +36,20 @@ class Content(NamedTuple):
         row = self.rows.row_of(line) if self.is_filtered else self.rows.row_of(line + 1) - 1
         return max(0, min(row, len(self.rows) - 1))
 
+    def origin(self, line: int) -> LineOrigin:
+        """The job or log that a line is from, and its number there."""
+        return self.document.origin(line) if self.document and self.is_numbered else LineOrigin(None, line)
+
     def same_line(self, line: int, before: "Content") -> int:
-        """The number that a line of earlier content has here. It differs only where one of the two is a tail."""
-        if (self.is_numbered and before.is_numbered) or not 0 <= line < len(before.lines) or not self.lines:
+        """The number that a line of earlier content has here. It moves in a run or a merge, and to or from a tail."""
+        if not 0 <= line < len(before.lines) or not self.lines:
             return line
-        return min(self.lines.line_at(before.lines.offset_of(line)), len(self.lines) - 1)
+        if not (self.is_numbered and before.is_numbered):
+            return min(self.lines.line_at(before.lines.offset_of(line)), len(self.lines) - 1)
+        with suppress(SourceError):
+            if self.document and (found := self.document.line_of(before.origin(line))) is not None:
+                return found
+        return line
 
 
 class _NoBytes:
