@@ -6,11 +6,13 @@ The step tree and the problems list ask `tally` and `is_survived` too, so that t
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
+from operator import contains
 from typing import NamedTuple
 
 from viewer.problems import Problems, Severity
 from viewer.records import LogRecords, Records
 from viewer.steps import Status, Step, StepTree
+from viewer.text.short_names import short_names
 from viewer.ui.model.content import Content
 
 _KEPT_LINES = 2000
@@ -35,7 +37,15 @@ class LineProblem(NamedTuple):
 
     severity: Severity
     is_stated_here: bool
-    is_survived: bool  # its step passed all the same
+    is_played_down: bool  # its step passed all the same, or the log that this is compared with has it too
+
+
+class Badge(NamedTuple):
+    """What tells the lines of one merged log from the others'."""
+
+    name: str
+    label: str
+    number: int  # which gives it its colour
 
 
 class Tally(NamedTuple):
@@ -51,6 +61,10 @@ class Annotations:
     def __init__(self, content: Content) -> None:
         self.content = content
         self.heading = lru_cache(_KEPT_LINES)(partial(_find_heading, content))
+        self._document = content.document if content.is_numbered else None  # a tail's lines are not the document's
+        self.comparison = content.comparison
+        self.is_new = lru_cache(_KEPT_LINES)(partial(contains, self.comparison.new if self.comparison else ()))
+        self.repeat_count = lru_cache(_KEPT_LINES)(content.repeats.count_after if content.repeats else lambda line: 0)
         self._line_problems: dict[int, LineProblem | None] = {}
         self._tallies: dict[int, Tally] = {}
 
@@ -70,9 +84,24 @@ class Annotations:
     def is_structured(self) -> bool:
         return self.records is not None and self.records.is_structured
 
+    @cached_property
+    def highest_number(self) -> int:
+        """No line's number in its own file is higher."""
+        jobs = self._document.jobs if self._document else ()
+        return max((job.lines_before + len(job.document.lines) for job in jobs), default=len(self.content.lines))
+
+    @cached_property
+    def badges(self) -> dict[str | None, Badge]:
+        """By name. Empty but for a merge."""
+        names = self._document.log_names if self._document else ()
+        return {name: Badge(name, short, number) for number, (name, short) in enumerate(short_names(names).items())}
+
+    def badge(self, line: int) -> Badge | None:
+        return self.badges.get(self.content.origin(line).name) if self.badges else None
+
     def job_start(self, line: int) -> int:
         """The first line of the job that holds a line; 0 outside a run."""
-        jobs = self.content.document.jobs if self.content.document and self.content.is_numbered else ()
+        jobs = self._document.jobs if self._document else ()
         number = bisect_right(jobs, line, key=lambda job: job.first_line)
         return jobs[number - 1].first_line if number else 0
 
@@ -110,10 +139,13 @@ class Annotations:
             return
         for stated, first, last, severity in self.content.problems.ranges(lines[0], lines[-1] + 1).tolist():
             if shown := [line for line in lines if first <= line <= last]:
-                has_passed = self.content.steps is not None and is_survived(self.content.steps, stated)
+                is_known = self.comparison is not None and self.comparison.is_known_at(stated)
+                is_played_down = is_known or (
+                    self.content.steps is not None and is_survived(self.content.steps, stated)
+                )
                 for line in shown:
                     if line == stated or self._line_problems[line] is None:
-                        self._line_problems[line] = LineProblem(Severity(severity), line == stated, has_passed)
+                        self._line_problems[line] = LineProblem(Severity(severity), line == stated, is_played_down)
 
 
 def _find_heading(content: Content, line: int) -> StepHeading | None:

@@ -17,6 +17,8 @@ class Metrics:
     def __init__(self, font: QFont) -> None:
         self.font = QFont(font)
         self.font.setKerning(False)
+        self.bold_font = QFont(self.font)
+        self.bold_font.setBold(True)
         self.label_font = QFont()  # for what the view adds, so that it is not taken for the log's own text
         if font.pointSizeF() > 0:
             self.label_font.setPointSizeF(font.pointSizeF() * 0.9)

@@ -2,7 +2,7 @@
 
 import html
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QElapsedTimer, QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
@@ -13,7 +13,7 @@ from viewer.text.references import Reference, link_reference, reference_in
 from viewer.text.units import count_of
 from viewer.ui.log_view.cursor import Unit, text_around
 from viewer.ui.log_view.navigator import Navigator
-from viewer.ui.log_view.overlays import crumbs, far_match, frames_sign_left
+from viewer.ui.log_view.overlays import crumbs, far_match, frames_sign_left, repeats_label
 from viewer.ui.log_view.screen import Screen
 
 _WHEEL_NOTCH = 120
@@ -29,6 +29,8 @@ class HitArea(Enum):
     TEXT = auto()
     NUMBER = auto()
     MARK = auto()
+    BADGE = auto()
+    REPEATS = auto()
     FOLD = auto()
     GAP = auto()
     FRAMES = auto()
@@ -40,7 +42,7 @@ class Hit(NamedTuple):
     """What lies under the pointer."""
 
     area: HitArea
-    values: tuple[int, ...] = ()  # what the view's signal for it carries
+    values: tuple[Any, ...] = ()  # what the view's signal for it carries
     hint: str = ""
 
 
@@ -63,7 +65,11 @@ def hit_at(screen: Screen, x: int, y: int, *, is_double_click: bool = False) -> 
     if x < screen.numbers_left and screen.content.is_numbered:
         return Hit(HitArea.MARK, (each.line,), "Unmark" if each.line in screen.content.marks else "Mark this line")
     if x < screen.handles_left:
-        return Hit(HitArea.NUMBER)
+        badge = screen.annotations.badge(each.line) if x >= screen.numbers_right else None
+        return Hit(HitArea.BADGE, (badge.name,), badge.name) if badge else Hit(HitArea.NUMBER)
+    repeats = repeats_label(screen, each)
+    if repeats and repeats.left <= x < repeats.right and 0 <= y - repeats.y < screen.look.metrics.row_height:
+        return Hit(HitArea.REPEATS, (each.line,), "Show the lines like this one")
     is_on_sign = x >= frames_sign_left(screen) and y < each.y + screen.look.metrics.row_height
     if is_on_sign and each.piece.display_line.has_frames and not heading:
         return Hit(HitArea.FRAMES, (each.line,), "Show the text that this line was drawn over")
@@ -135,8 +141,10 @@ class Mouse(QObject):
             self._select(None if event.modifiers() & _SHIFT else unit)
         elif hit.area is HitArea.FAR_MATCH:
             self._scroll_to_match(*hit.values)
+        elif hit.area is HitArea.BADGE:
+            self.area_clicked.emit(hit._replace(values=(*hit.values, event.globalPosition().toPoint())))
         else:
-            if hit.area in (HitArea.FOLD, HitArea.GAP):
+            if hit.area in (HitArea.FOLD, HitArea.GAP, HitArea.REPEATS):
                 self._put_cursor()  # which keeps the row under the pointer when the rows change
             self.area_clicked.emit(hit)
 

@@ -1,5 +1,6 @@
-"""What is painted over the text: a step's summary, a match that lies beyond the right edge, and the path bar."""
+"""What is painted over the text: a step's summary, a count of repeats, a match out of sight, and the bar on top."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -99,22 +100,61 @@ def paint_summary(canvas: Canvas, each: Placed, background: QColor) -> None:
 
 def _labels(canvas: Canvas, heading: StepHeading) -> list[tuple[str, QColor, int]]:
     """From the right, each with the width that lines it up with those of other steps."""
-    theme, step, width_of = canvas.theme, heading.step, canvas.metrics.label_width
-    labels = []
-    if time := duration_label(canvas.screen, step.seconds, step.status):
-        labels.append((time, theme.dimmed, max(width_of(time), width_of(_WIDEST_TIME))))
-    if changes := canvas.screen.content.steps and canvas.screen.content.steps.changes(heading.number):
-        for text, colour in ((f"−{changes.removed:,}", theme.error), (f"+{changes.added:,}", theme.success)):
-            labels.append((text, colour, max(width_of(text), width_of(_WIDEST_CHANGE))))
+    width_of = canvas.metrics.label_width
+    found = _facts(canvas.screen, heading)
+    return [(text, colour, max(width_of(text), width_of(widest))) for text, colour, widest in found if text]
+
+
+def _facts(screen: Screen, heading: StepHeading) -> Iterator[tuple[str, QColor, str]]:
+    theme, step, steps, comparison = (
+        screen.look.theme,
+        heading.step,
+        screen.content.steps,
+        screen.annotations.comparison,
+    )
+    yield duration_label(screen, step.seconds, step.status), theme.dimmed, _WIDEST_TIME
+    if steps and (changes := steps.changes(heading.number)):
+        yield f"−{changes.removed:,}", theme.error, _WIDEST_CHANGE
+        yield f"+{changes.added:,}", theme.success, _WIDEST_CHANGE
     elif heading.is_folded:
-        size = count_of(step.end_line - step.line, "line")
-        labels.append((size, theme.dimmed, max(width_of(size), width_of(_WIDEST_SIZE))))
+        yield count_of(step.end_line - step.line, "line"), theme.dimmed, _WIDEST_SIZE
     if heading.is_folded:
-        tally = canvas.screen.annotations.tally(heading)
+        new_count = comparison.new.count(step.line, step.end_line + 1) if comparison else 0
+        yield f"{new_count:,} new" if new_count else "", theme.success, ""
+        tally = screen.annotations.tally(heading)
+        is_known = comparison is not None and not new_count and comparison.is_known_at(step.line)
         for severity, count in reversed(tally.counts.items()):
-            text, colour = count_of(count, severity.name.lower()), severity_colour(theme, severity)
-            labels.append((text, theme.dimmed if tally.is_survived else colour, width_of(text)))
-    return labels
+            colour = theme.dimmed if tally.is_survived or is_known else severity_colour(theme, severity)
+            yield count_of(count, severity.name.lower()), colour, ""
+
+
+class RepeatsLabel(NamedTuple):
+    """The count of the like lines that are folded under a row. It follows the text, and covers its end if need be."""
+
+    text: str
+    left: int  # in the viewport, as is the next
+    right: int
+    y: int
+
+
+def repeats_label(screen: Screen, each: Placed) -> RepeatsLabel | None:
+    if not screen.content.repeats or not (count := screen.annotations.repeat_count(each.line)):
+        return None
+    if each.part != (0 if each.piece.display_line.record else screen.part_count(each.row) - 1):
+        return None
+    metrics, text = screen.look.metrics, f"and {count:,} like it"
+    width = metrics.label_width(text) + metrics.icon_size + 2 * metrics.padding
+    x, y = each.piece.end
+    left = min(max(round(each.x + x) + _FADE_STEPS * _FADE_STEP_WIDTH, screen.text_left), screen.width - width)
+    return RepeatsLabel(text, left, left + width, each.y + y)
+
+
+def paint_repeats(canvas: Canvas, label: RepeatsLabel, background: QColor) -> None:
+    metrics = canvas.metrics
+    if label.right == canvas.screen.width:
+        canvas.cover(label.left, label.y, background)
+    canvas.label(label.text, label.left + metrics.padding // 2, label.y, canvas.theme.accent)
+    canvas.icon("right", label.right - metrics.icon_size - metrics.padding, label.y)
 
 
 class FarMatch(NamedTuple):

@@ -1,4 +1,4 @@
-"""The strip beside the scroll bar that maps errors, warnings, matches and marks over the whole log."""
+"""The strip beside the scroll bar that maps problems, new lines, matches and marks over the whole log."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from viewer.problems import Severity
 from viewer.source import SourceError
 from viewer.ui.log_view.look import Look
+from viewer.ui.log_view.overlays import severity_colour
 from viewer.ui.model.content import Content
 from viewer.ui.theme import blend
 
@@ -24,7 +25,7 @@ _REDRAW_MILLISECONDS = 250  # counting a huge log's problems is too much for eve
 
 
 class OverviewStrip(QWidget):
-    """A map of the log: problems on its left, matches and marks on its right, so that place tells them apart."""
+    """A map of the log: problems on its left; new lines, matches and marks on its right."""
 
     clicked = Signal(object)
 
@@ -106,6 +107,9 @@ class OverviewStrip(QWidget):
             for place, severity in ((0, Severity.ERROR), (len(kinds) + 1, Severity.WARNING)):
                 ranks = _around(problems.rank(line, severity), problems.count(severity))
                 kinds.insert(place, [problems.nth(n, severity).line for n in ranks])
+        if comparison := content.comparison:
+            around = (comparison.new.next(line - 1), comparison.new.next(line, backward=True))
+            kinds.append([each for each in around if each is not None])
         yield from (min(lines, key=lambda each: abs(each - line)) for lines in kinds if lines)
 
     def _draw_picture(self) -> QPixmap:
@@ -126,9 +130,16 @@ class OverviewStrip(QWidget):
         if (content := self._content) is None:
             return
         theme, count = self._look.theme, len(content.lines)
+        is_known = np.zeros(bins, np.bool_)  # a stretch with no new line can have no new problem
+        if comparison := content.comparison:
+            new = comparison.new.density(bins, count)
+            is_known[:] = [not any_new and comparison.is_known_at(n * count // bins) for n, any_new in enumerate(new)]
+            yield new, 11, 3, theme.success
         if content.problems is not None:
-            yield content.problems.density(Severity.WARNING, bins), 3, 4, theme.warning
-            yield content.problems.density(Severity.ERROR, bins), 1, 7, theme.error
+            for severity, left, width in ((Severity.WARNING, 3, 4), (Severity.ERROR, 1, 7)):
+                counts, colour = content.problems.density(severity, bins), severity_colour(theme, severity)
+                yield counts * is_known, left, width, blend(colour, theme.background, _USUAL_FADE)
+                yield counts * ~is_known, left, width, colour
         if content.matches is not None:
             yield content.matches.density(bins), 9, 4, theme.accent
         marked = np.array([line * bins // count for line in content.marks if line < count], np.int64)

@@ -72,6 +72,11 @@ class Piece:
     def is_line_end(self) -> bool:
         return self.shown.stop >= self.display_line.source.width
 
+    @property
+    def end(self) -> tuple[float, int]:
+        """The top right corner of the text on the last strip."""
+        return self._strips[-1].x() + self._strips[-1].naturalTextWidth(), self.height - self._row_height
+
     def draw(self, painter: QPainter, x: float, y: int, overlays: Sequence[Layer] = ()) -> None:
         if overlays:
             self._layout.draw(painter, _point(x, y), _format_ranges(overlays))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from viewer.formats.fields import as_text
 from viewer.records import Record, readable
-from viewer.records.readable import _cell as cell
+from viewer.records.readable import cell
 from viewer.steps import StepTree
 from viewer.text.prefixes import body_start
 from viewer.text.roles import Highlight, TextRole

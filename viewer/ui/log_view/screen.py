@@ -31,7 +31,7 @@ class Placed(NamedTuple):
 
 
 class Screen:
-    """From the left: signs, line numbers, handles for folds and gaps, then text."""
+    """The view's geometry. From the left: signs, marks on new lines, numbers, badges, handles, then text."""
 
     def __init__(self, content: Content, look: Look, width: int, height: int) -> None:
         self.look = look
@@ -60,9 +60,12 @@ class Screen:
         metrics, content = self.look.metrics, self.content
         self.width, self.height = width, height
         self.row_count = len(content.rows)
-        self.digits = max(_LEAST_DIGITS, len(str(len(content.lines))))
-        self.numbers_left = metrics.icon_size + metrics.padding + metrics.padding // 2
-        self.handles_left = self.numbers_left + math.ceil(self.digits * metrics.char_width)
+        digits = max(_LEAST_DIGITS, len(str(self.annotations.highest_number)))
+        self.new_marks_left = metrics.icon_size + metrics.padding + metrics.padding // 2
+        self.numbers_left = self.new_marks_left + (2 * metrics.padding if self.annotations.comparison else 0)
+        self.handles_left = self.numbers_right = self.numbers_left + math.ceil(digits * metrics.char_width)
+        if badges := self.annotations.badges.values():
+            self.handles_left += max(metrics.label_width(badge.label) for badge in badges) + 3 * metrics.padding
         self.text_left = self.handles_left + metrics.icon_size + 2 * metrics.padding
         self.text_width = max(1, width - self.text_left - metrics.padding)
         # The bar lies over the text, which can scroll clear of a path of steps, except for a filter's first row.

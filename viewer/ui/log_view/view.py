@@ -53,6 +53,8 @@ class LogView(QAbstractScrollArea):
     following_changed = Signal(bool)
     fold_toggled = Signal(object)  # the step
     gap_clicked = Signal(object, object)  # its first and last line
+    repeats_clicked = Signal(object)  # the line that stands for them
+    badge_clicked = Signal(object, QPoint)  # the name of a merged log, and where on the screen
     mark_toggled = Signal(object)
     jump_requested = Signal(object)
     frames_requested = Signal(object)
@@ -295,6 +297,8 @@ class LogView(QAbstractScrollArea):
             HitArea.MARK: self.mark_toggled,
             HitArea.FOLD: self.fold_toggled,
             HitArea.GAP: self.gap_clicked,
+            HitArea.REPEATS: self.repeats_clicked,
+            HitArea.BADGE: self.badge_clicked,
             HitArea.FRAMES: self.frames_requested,
             HitArea.CRUMB: self.jump_requested,
         }

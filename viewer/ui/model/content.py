@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from viewer.document import Document, LineOrigin
 from viewer.index import Lines
@@ -12,6 +12,10 @@ from viewer.problems import Problems
 from viewer.query import AllRows, Matches, Rows
 from viewer.source import SourceError
 from viewer.steps import StepTree
+
+if TYPE_CHECKING:  # these are loaded only once they are asked for
+    from viewer.diagnosis.comparison import Comparison
+    from viewer.query.repeats import Repeats
 
 
 class Content(NamedTuple):
@@ -30,6 +34,11 @@ class Content(NamedTuple):
     placeholder: str = ""  # what to say while there are no rows
     document: Document | None = None  # for its records, its comparison, and where each line came from
     columns: tuple[str, ...] = ()  # the fields that stand before each record's message
+    repeats: "Repeats | None" = None  # the runs of like lines that `rows` leaves out
+
+    @property
+    def comparison(self) -> "Comparison | None":
+        return self.document.comparison if self.document and self.is_numbered else None
 
     def row_near(self, line: int) -> int:
         """The row that stands for a line: its own, the heading of its fold, or the next that a filter let through."""
