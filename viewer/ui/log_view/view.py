@@ -96,6 +96,11 @@ class LogView(QAbstractScrollArea):
         return screen.line_at(screen.position.row) if screen.row_count else 0
 
     @property
+    def bottom_line(self) -> int:
+        screen = self._navigator.screen
+        return screen.line_at(placed[-1].row) if (placed := screen.placed()) else 0
+
+    @property
     def is_following(self) -> bool:
         return self._navigator.is_following
 
