@@ -7,6 +7,7 @@ import pytest
 
 from tests.source.reader import append
 from viewer.source import SourceError, Update, open_source
+from viewer.source.watching import Watcher
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,7 @@ def test_closing_releases_every_file_and_thread(write_log, follow):
         return process.num_handles() if sys.platform == "win32" else process.num_fds(), threading.active_count()
 
     path = write_log(gzip.compress("old\n".encode("utf-16")))
+    Watcher(path, lambda: None).close()  # starts the one observer, which stays
     files, threads = resources()
     reader = follow(path)
     reader.source.watch(lambda: None)
