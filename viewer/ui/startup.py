@@ -5,7 +5,6 @@ import socket
 import sys
 from pathlib import Path
 
-from viewer import __version__
 from viewer.engine_options import check_options
 from viewer.options import Options
 from viewer.support.tuning import quick_imports
@@ -24,17 +23,15 @@ def run_window(options: Options) -> int:
 
         try:
             from PySide6.QtCore import QLibraryInfo, QSocketNotifier, QTimer
-            from PySide6.QtWidgets import QApplication
+
+            from viewer.ui.application import Application
         except ImportError as error:
             raise explain_import_error(error) from error
         check_display(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)))
         from viewer.ui.background.garbage import collect_on_this_thread
         from viewer.ui.main_window import MainWindow
 
-        application = QApplication(["steplog"])
-        application.setApplicationVersion(__version__)
-        application.setDesktopFileName("steplog")
-        application.setStyle("Fusion")
+        application = Application()
     collect_on_this_thread(application)
 
     def end(number: int, _frame: object) -> None:
@@ -56,5 +53,6 @@ def run_window(options: Options) -> int:
     window.show()
     sys.setswitchinterval(_SWITCH_SECONDS)
     sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)
+    application.paths_requested.connect(window.opener.open_paths)
     application.commitDataRequest.connect(window.save_session)  # the user logs out
     return application.exec()

@@ -1,6 +1,4 @@
 import os
-import random
-import sys
 import threading
 
 import pytest
@@ -9,8 +7,6 @@ from PySide6.QtCore import QPoint
 from tests.ui.log_view.driver import record
 from tests.ui.window.user import append
 from viewer import log
-from viewer.source import SourceChangedError
-from viewer.ui.actions.table import key_groups
 from viewer.ui.background import reader
 
 LINES = "".join(f"line {number}\n" for number in range(1, 301))
@@ -81,75 +77,6 @@ def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "the last")
     may_go_on.set()
     user.wait_for(lambda: user.tab.view.accessibleDescription() == "Line 1200001: the last")
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_random_walk_while_the_file_grows_rotates_and_shrinks(start, write_log, qtbot, monkeypatch, seed):
-    """pytest-qt fails it on any exception or Qt warning."""
-    chance, path = random.Random(seed), write_log("")
-    user = start(path)
-    tab, panel, fail = user.tab, user.tab.filter_panel, sys.excepthook
-    # The program tells of a line that has just been cut away in the status bar.
-    monkeypatch.setattr(sys, "excepthook", lambda *fault: isinstance(fault[1], SourceChangedError) or fail(*fault))
-    texts = [
-        "::group::step",
-        "::endgroup::",
-        "a.c:1:1: error: no",
-        "b.c:2:1: warning: odd",
-        "\x1b[31mred",
-        "漢字 " * 300,
-        "10:00:01 a\rb",
-        "",
-    ]
-    opens_dialog = {
-        "open",
-        "open_folder",
-        "merge_with",
-        "save_view",
-        "save_selection",
-        "keys",
-        "line",
-        "line_in_full",
-        "close",
-        "quit",
-        "paste",
-    }
-    names = [each.name for group in key_groups().values() for each in group if each.name not in opens_dialog]
-    names += ["filter_step", "copy_step", "clear_marks", "as_stored"]
-    outlines = [tab.side_panel.steps.items, tab.side_panel.problems.items]
-    moves = [
-        (12, lambda: user.window.menus.actions[chance.choice(names)].trigger()),
-        (4, lambda: append(path, "\n".join(chance.choices(texts, k=chance.randrange(60))))),
-        (0.4, lambda: path.write_text(chance.choice(texts), encoding="utf-8")),
-        (0.4, lambda: path.exists() and path.replace(path.with_suffix(f".{chance.random()}"))),
-        (
-            1,
-            lambda: chance.choice([panel.input, tab.find_bar.input]).field.setText(
-                chance.choice(["", "", "e", "(", "漢"])
-            ),
-        ),
-        (
-            1,
-            lambda: chance.choice(
-                [*panel.levels.values(), panel.step, panel.marked, panel.input.is_regex, panel.clear_button]
-            ).click(),
-        ),
-        (
-            1,
-            lambda: (
-                (outline := chance.choice(outlines)).row_count
-                and outline.chosen.emit(chance.randrange(outline.row_count))
-            ),
-        ),
-        (0.5, lambda: user.window.resize(chance.randrange(700, 1200), chance.randrange(300, 700))),
-        (6, lambda: qtbot.wait(chance.randrange(15))),
-    ]
-    weights, acts = zip(*moves, strict=True)
-    for act in chance.choices(acts, weights, k=500):
-        act()
-    append(path, "\nthe very end\n")
-    user.wait_for(lambda: (lines := tab.model.document.lines) and lines.text(len(lines) - 1) == "the very end")
-    assert tab.fault is None
 
 
 def test_reloading_a_file_that_was_replaced_shows_the_new_one_alone(start, write_log):

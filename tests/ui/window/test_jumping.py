@@ -102,10 +102,18 @@ def test_the_cause_key_goes_round_the_causes(start):
     assert visited == [*lines[1:], lines[0]]
 
 
-def test_no_key_has_two_commands_and_f1_lists_them(user):
+@pytest.mark.parametrize(
+    ("platform", "systems_own"),
+    [("linux", {"Alt+Tab", "Alt+F4"}), ("darwin", {"Ctrl+H", "Ctrl+Alt+H", "Ctrl+M", "Ctrl+Tab", "Ctrl+Alt+D"})],
+)
+def test_no_key_has_two_commands_or_is_the_systems(platform, systems_own):
     commands = [command for group in key_groups().values() for command in group]
-    keys = [key for command in commands for key in (*command.keys, *command.letters)]
+    keys = [*systems_own, *(key for command in commands for key in (*command.keys_on(platform), *command.letters))]
     assert len(keys) == len(set(keys))
+
+
+def test_f1_lists_the_keys(user):
+    commands = [command for group in key_groups().values() for command in group]
     user.press("F1")
     tree = user.dialog.findChild(QTreeWidget)
     assert sum(tree.topLevelItem(row).childCount() for row in range(tree.topLevelItemCount())) == len(commands)

@@ -10,6 +10,23 @@ from viewer.ui.storage.store import Store
 from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
 
+# On macOS, Qt's Ctrl is Command and its Meta is Control. The system has Command+H and Command+Tab, Option types
+# characters, and the function keys need fn. So these commands take the keys that are usual there.
+_MAC_KEYS = {
+    "reload": ("Ctrl+R", "F5"),
+    "highlight": ("Ctrl+Shift+H",),
+    "find_next": ("Ctrl+G", "F3"),
+    "find_previous": ("Ctrl+Shift+G", "Shift+F3"),
+    "wrap": ("Ctrl+Alt+Z",),
+    "first": ("Ctrl+Up", "Ctrl+Home"),
+    "last": ("Ctrl+Down", "Ctrl+End"),
+    "line": ("Ctrl+L",),
+    "back": ("Ctrl+[",),
+    "forward": ("Ctrl+]",),
+    "next_tab": ("Ctrl+}", "Meta+Tab"),
+    "previous_tab": ("Ctrl+{", "Meta+Shift+Tab"),
+}
+
 
 class Workspace(NamedTuple):
     """What the commands that need no open log act on."""
@@ -30,6 +47,9 @@ class Command(NamedTuple):
     on_tab: Callable[[LogTab], object] | None = None
     on_workspace: Callable[[Workspace], object] | None = None
     is_checked: Callable[[Workspace], bool] | None = None
+
+    def keys_on(self, platform: str) -> tuple[str, ...]:
+        return _MAC_KEYS.get(self.name, self.keys) if platform == "darwin" else self.keys
 
     @property
     def plain_text(self) -> str:

@@ -3,27 +3,16 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import qVersion
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QDialog,
-    QDialogButtonBox,
-    QHeaderView,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
 )
 
 from viewer import __version__
 from viewer.query import Pattern
 from viewer.ui.actions.command import Command, Workspace
 from viewer.ui.dialogs import prompts
-from viewer.ui.dialogs.prompts import show_dialog
 from viewer.ui.model.filter_state import Term
-from viewer.ui.panels.widgets import in_column
 from viewer.ui.tab.log_tab import LogTab
-
-_WIDTH = 620
 
 
 def toggler(setting: str) -> Callable[[Workspace], None]:
@@ -119,26 +108,7 @@ def show_about(space: Workspace) -> None:
     prompts.tell(space.window, "About steplog", text)
 
 
-def show_keys(window: QWidget, groups: Mapping[str, list[Command]]) -> None:
-    tree = QTreeWidget()
-    tree.setRootIsDecorated(False)
-    tree.setItemsExpandable(False)
-    tree.setAccessibleName("Keys")
-    tree.setHeaderLabels(["Command", "Anywhere", "In the log"])
-    bold = tree.font()
-    bold.setBold(True)
-    for title, commands in groups.items():
-        group = QTreeWidgetItem(tree, [title])
-        group.setFont(0, bold)
-        for command in commands:
-            keys = (QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.keys)
-            QTreeWidgetItem(group, [command.plain_text, ", ".join(keys), "  ".join(command.letters)])
-    tree.expandAll()
-    tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    dialog = QDialog(window)
-    dialog.setWindowTitle("Keys")
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    buttons.rejected.connect(dialog.reject)
-    dialog.setLayout(in_column(tree, buttons, margins=(8, 8), spacing=8))
-    dialog.resize(_WIDTH, round(window.height() * 0.85))
-    show_dialog(dialog)
+def show_keys(space: Workspace, groups: Mapping[str, list[Command]]) -> None:
+    from viewer.ui.dialogs import keys  # its widgets take time to load
+
+    keys.show_keys(space.window, groups)

@@ -1,5 +1,6 @@
 """Make the table's actions and menus, and keep them in step with the current tab."""
 
+import sys
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
@@ -18,6 +19,8 @@ _COMMAND_MODIFIERS = (
     Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 )
 _ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier  # as Windows reports it
+_THIRD_LEVEL = Qt.KeyboardModifier.AltModifier if sys.platform == "darwin" else _ALT_GR  # types [ and { on many layouts
+_MENU_ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}  # or macOS would guess by text
 
 
 class Menus(QObject):
@@ -56,7 +59,8 @@ class Menus(QObject):
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
         action = self._by_letter.get(_KEY_NAMES.get(event.text(), event.text()))
-        if action is None or event.modifiers() & _COMMAND_MODIFIERS not in (Qt.KeyboardModifier.NoModifier, _ALT_GR):
+        held = event.modifiers() & _COMMAND_MODIFIERS
+        if action is None or held not in (Qt.KeyboardModifier.NoModifier, _THIRD_LEVEL):
             return False
         action.trigger()
         return True
@@ -65,7 +69,8 @@ class Menus(QObject):
         hint = f"\t{command.letters[0]}" if command.letters and not command.keys else ""
         action = self.actions[command.name] = QAction(command.text + hint, self, checkable=bool(command.is_checked))
         action.setIconText(command.plain_text)
-        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setShortcuts([QKeySequence(key) for key in command.keys_on(sys.platform)])
+        action.setMenuRole(_MENU_ROLES.get(command.name, QAction.MenuRole.NoRole))
         action.triggered.connect(lambda: self._run(command))
         self._by_letter.update(dict.fromkeys(command.letters, action))
         if command.is_checked:

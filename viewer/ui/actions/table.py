@@ -3,7 +3,6 @@
 from viewer.problems import Severity
 from viewer.ui.actions import handlers, submenus
 from viewer.ui.actions.command import Command, Entry, Submenu
-from viewer.ui.actions.handlers import show_keys
 from viewer.ui.model import jumps
 
 _SIDEWAYS_COLUMNS = 8
@@ -137,7 +136,7 @@ _GO: tuple[Entry, ...] = (
 )
 
 _HELP: tuple[Entry, ...] = (
-    Command("keys", "&Keys", ("F1",), ("?",), on_workspace=lambda space: show_keys(space.window, key_groups())),
+    Command("keys", "&Keys", ("F1",), ("?",), on_workspace=lambda space: handlers.show_keys(space, key_groups())),
     Command("demo", "Open the &Demo Log", on_workspace=lambda space: space.opener.open_demo()),
     Command("about", "&About steplog", on_workspace=handlers.show_about),
 )

@@ -98,7 +98,7 @@ class LogReader(Worker):
             self._input, self._is_watching, self._latest = reopened, False, None
         elif is_new:
             self._input.read_as(origin)
-            self._latest = None
+            self._latest = self._shown = None
         return self._input
 
     def _update_of(self, opened: OpenInput) -> LogUpdate:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from PySide6 import QtWidgets  # PySide sets a class up when it is first named, which importing by name does at launch
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QDialog, QFileDialog, QFontDialog, QInputDialog, QListView, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from viewer.text.controls import defuse
 
@@ -18,13 +19,13 @@ def show_dialog(dialog: QDialog) -> None:
 
 
 def tell(parent: QWidget, title: str, text: str) -> None:
-    show_dialog(_message_box(parent, title, text, QMessageBox.StandardButton.Ok))
+    show_dialog(_message_box(parent, title, text, QtWidgets.QMessageBox.StandardButton.Ok))
 
 
 def choose(parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
     """There is a button for each answer, and Cancel. Enter takes the first."""
-    box = _message_box(parent, title, text, QMessageBox.StandardButton.Cancel)
-    buttons = [box.addButton(label, QMessageBox.ButtonRole.AcceptRole) for label in answers]
+    box = _message_box(parent, title, text, QtWidgets.QMessageBox.StandardButton.Cancel)
+    buttons = [box.addButton(label, QtWidgets.QMessageBox.ButtonRole.AcceptRole) for label in answers]
     for button, act in zip(buttons, answers.values(), strict=True):
         button.clicked.connect(lambda _=False, act=act: act())
     box.setDefaultButton(buttons[0])
@@ -33,7 +34,7 @@ def choose(parent: QWidget, title: str, text: str, answers: Mapping[str, Callabl
 
 def ask_text(parent: QWidget, title: str, question: str, text: str, on_answer: Callable[[str], None]) -> None:
     """`question` must not hold log text: Qt would take it for markup."""
-    dialog = QInputDialog(parent)
+    dialog = QtWidgets.QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setTextValue(text)
@@ -51,12 +52,12 @@ def ask_choice(
     parent: QWidget, title: str, question: str, choices: Sequence[str], on_answer: Callable[[str], None]
 ) -> None:
     by_label = {defuse(choice): choice for choice in choices}
-    dialog = QInputDialog(parent)
+    dialog = QtWidgets.QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(question)
-    dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
+    dialog.setOption(QtWidgets.QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
     dialog.setComboBoxItems(list(by_label))
-    for choice_list in dialog.findChildren(QListView):  # so that Enter takes the first
+    for choice_list in dialog.findChildren(QtWidgets.QListView):  # so that Enter takes the first
         choice_list.setCurrentIndex(choice_list.model().index(0, 0))
     dialog.resize(_INPUT_WIDTH, _INPUT_WIDTH)
     dialog.textValueSelected.connect(lambda label: on_answer(by_label[label]))
@@ -66,38 +67,40 @@ def ask_choice(
 def ask_open_paths(
     parent: QWidget, folder: Path | None, on_answer: Callable[[list[str]], None], title: str = "Open a log"
 ) -> None:
-    dialog = QFileDialog(parent, title, str(folder or ""))
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog = QtWidgets.QFileDialog(parent, title, str(folder or ""))
+    dialog.setFileMode(QtWidgets.QFileDialog.FileMode.ExistingFiles)
     dialog.filesSelected.connect(on_answer)
     show_dialog(dialog)
 
 
 def ask_folder(parent: QWidget, title: str, on_answer: Callable[[Path], None]) -> None:
-    dialog = QFileDialog(parent, title)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog = QtWidgets.QFileDialog(parent, title)
+    dialog.setFileMode(QtWidgets.QFileDialog.FileMode.Directory)
+    dialog.setOption(QtWidgets.QFileDialog.Option.ShowDirsOnly)
     dialog.fileSelected.connect(lambda name: on_answer(Path(name)))
     show_dialog(dialog)
 
 
 def ask_save_path(parent: QWidget, on_answer: Callable[[Path], None]) -> None:
-    dialog = QFileDialog(parent, "Save as")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog = QtWidgets.QFileDialog(parent, "Save as")
+    dialog.setAcceptMode(QtWidgets.QFileDialog.AcceptMode.AcceptSave)
     dialog.selectFile("excerpt.log")
     dialog.fileSelected.connect(lambda name: on_answer(Path(name)))
     show_dialog(dialog)
 
 
 def ask_font(parent: QWidget, font: QFont, on_answer: Callable[[QFont], None]) -> None:
-    dialog = QFontDialog(font, parent)
-    dialog.setOption(QFontDialog.FontDialogOption.MonospacedFonts)
+    dialog = QtWidgets.QFontDialog(font, parent)
+    dialog.setOption(QtWidgets.QFontDialog.FontDialogOption.MonospacedFonts)
     dialog.setCurrentFont(font)
     dialog.fontSelected.connect(on_answer)
     show_dialog(dialog)
 
 
-def _message_box(parent: QWidget, title: str, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon.Information, title, "", buttons, parent)
+def _message_box(
+    parent: QWidget, title: str, text: str, buttons: "QtWidgets.QMessageBox.StandardButton"
+) -> "QtWidgets.QMessageBox":
+    box = QtWidgets.QMessageBox(QtWidgets.QMessageBox.Icon.Information, title, "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText("\n".join(map(defuse, text.split("\n"))))
     return box
