@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from viewer.diagnosis.failures import Error, Failure, find_failures
-from viewer.diagnosis.output import bodies_from, closing_diff, fatal_warning, last_output
-from viewer.diagnosis.wording import Wording, marks_a_pass, retries
-from viewer.formats.rules import Role
+from viewer.diagnosis.output import closing_diff, fatal_warning, last_output, marked_tests, under_heading
+from viewer.diagnosis.survival import came_afterwards, went_on
+from viewer.diagnosis.wording import Wording
+from viewer.formats.rules import Role, Rules
 from viewer.index import Lines
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
@@ -21,12 +23,12 @@ MOST_CAUSES = 3
 _WORTH = {
     Role.TEST: (13, 0.1),
     Role.FATAL: (13, 1.0),
-    Role.DIAGNOSTIC: (12, 0.8),
+    Role.DIAGNOSTIC: (12, 0.6),
     Role.MENTION: (9, 0.5),
     Role.GENERIC: (8, 1.2),
     Role.SUMMARY: (2, 1.0),
 }
-_WRAPPER_WORTH = (4.5, 1.0)
+_WRAPPER_WORTH = (4, 1.0)
 # Likewise for output that no rule knows.
 _WORDING_WORTH: dict[Wording | None, tuple[float, float]] = {
     Wording.FAILED_TEST: (7, 0.5),
@@ -43,16 +45,18 @@ _EXIT_WORTH = -5
 _SURVIVED_COST = 5
 _INNER_SURVIVED_COST = 2  # steps inside a command are often only presumed to have passed
 _WENT_ON_COST = 4
+_AFTERWARDS_COST = 5
+_FLAKY_COST = 8
 _KNOWN_COST = 4
 _REPEAT_COST = 3  # for an error like an earlier one
 _LATER_FAILURE_COST = 4
-_WIDEST_LEAD = 7  # a suspect further behind the best is not worth showing
+_WIDEST_LEAD = 8  # a suspect further behind the best is not worth showing
 _AFTERMATH_SHARE = 0.125  # of the output after a tool has given up, this much counts as distance
 _SERIES_GAP = 200  # errors of one rule that lie no further apart are one series, as all failed tests are
 _GENERIC_SERIES_GAP = 10  # errors of no known tool have little in common but being close
-_HEADING_GAP = 5
-_RETRY_REACH = 3
-_PASS_REACH = 30
+_MOST_OF_A_SERIES = 10
+_REACHES = (3, 12, 50, 200)  # in lines of output, for the search for complaints
+_SHORTEST_COMPARED, _LONGEST_COMPARED = 25, 80
 _NEAR_LINES = 3  # a cause this close to a better one adds nothing
 
 _KILLED = re.compile(r"\b(124|137|143)\W*$|was canceled")
@@ -81,19 +85,31 @@ IsKnown = Callable[[Problem], bool]
 _Suspect = tuple[float, Cause]
 
 
-def rank_causes(lines: Lines, steps: StepTree, problems: Problems, is_known: IsKnown | None) -> tuple[Cause, ...]:
-    suspects = [
-        (points - place * _LATER_FAILURE_COST, cause)
-        for place, failure in enumerate(find_failures(lines, steps, problems))
-        for points, cause in (*_errors(failure, lines, steps), *_last_words(failure, lines, problems))
-    ]
-    if is_known:
-        suspects = [(points - _KNOWN_COST * is_known(cause.problem), cause) for points, cause in suspects]
+def rank_causes(
+    lines: Lines, steps: StepTree, problems: Problems, is_known: IsKnown | None, flaky_lines: Sequence[int]
+) -> tuple[Cause, ...]:
+    """The likeliest causes, best first. See `diagnose` for the last two arguments."""
+    suspects: list[_Suspect] = []
+
+    def add(found: Iterable[_Suspect], cost: float) -> None:
+        for points, cause in found:
+            suspects.append((points - cost - _KNOWN_COST * bool(is_known and is_known(cause.problem)), cause))
+
+    def floor() -> float:
+        return max((points for points, _ in suspects), default=-math.inf) - _WIDEST_LEAD
+
+    for place, failure in enumerate(find_failures(lines, steps, problems)):
+        cost = place * _LATER_FAILURE_COST
+        add(_errors(failure, lines, steps, problems.rules, flaky_lines), cost)
+        add(_last_words(failure, lines, problems, floor() + cost), cost)
     causes: list[Cause] = []
-    suspects.sort(key=lambda suspect: (-suspect[0], suspect[1].problem.line))
-    for cause in (cause for points, cause in suspects if points >= suspects[0][0] - _WIDEST_LEAD):
-        if len(causes) < MOST_CAUSES and not any(_adds_nothing(cause.problem, other.problem) for other in causes):
-            causes.append(cause)
+    fewest = floor()
+    for points, cause in sorted(suspects, key=lambda suspect: (-suspect[0], suspect[1].problem.line)):
+        if points < fewest or len(causes) == MOST_CAUSES:
+            break
+        problem = under_heading(lines, problems, cause.problem)
+        if not any(_adds_nothing(problem, other.problem) for other in causes):
+            causes.append(Cause(problem, cause.reason))
     return tuple(causes)
 
 
@@ -101,26 +117,35 @@ def _adds_nothing(problem: Problem, better: Problem) -> bool:
     return problem.text == better.text or abs(problem.line - better.line) <= _NEAR_LINES
 
 
-def _errors(failure: Failure, lines: Lines, steps: StepTree) -> Iterator[_Suspect]:
+def _errors(
+    failure: Failure, lines: Lines, steps: StepTree, rules: Rules, flaky_lines: Sequence[int]
+) -> Iterator[_Suspect]:
     """The first error of a series stands for it, and counts as lying where the series ends."""
     distances = _distances(failure)
-    for series in _series(failure.errors, failure.start):
-        last = series[-1]
-        went_on = last.problem.line >= failure.start and _went_on(last, lines, failure.stop)
-        for place, error in enumerate(series):
-            worth, fading = _WRAPPER_WORTH if error.is_wrapper else _WORTH[error.role]
-            points = worth - fading * _doublings(distances[last.problem.line]) - _REPEAT_COST * min(place, 2)
-            points -= _survival_cost(error.problem.line, failure, steps) + _WENT_ON_COST * went_on
-            yield points, Cause(error.problem, _REASONS[error.role])
+    for series in _series(failure.errors, failure.start, flaky_lines):
+        first, last = series[0], series[-1]
+        worth, fading = _WRAPPER_WORTH if first.is_wrapper else _WORTH[first.role]
+        worth -= fading * _doublings(distances[last.problem.line])
+        if first.problem.line >= failure.start:
+            worth -= _WENT_ON_COST * went_on(last, failure, lines, rules)
+            worth -= _AFTERWARDS_COST * came_afterwards(first, failure, lines)
+        for place, error in enumerate(series[:_MOST_OF_A_SERIES]):
+            points = worth - _REPEAT_COST * min(place, 2) - _survival_cost(error.problem.line, failure, steps)
+            points -= _FLAKY_COST * _holds_any(error.problem, flaky_lines)
+            yield points, Cause(error.problem if place else _first_telling(error, failure), _REASONS[error.role])
 
 
-def _went_on(error: Error, lines: Lines, stop: int) -> bool:
-    """Whether the lines after an error show that it was retried, or was only the noise of tests that passed."""
-    if error.role not in (Role.DIAGNOSTIC, Role.GENERIC):
-        return False
-    end = error.problem.end_line
-    after = [text for _, text in bodies_from(lines, end + 1, min(stop, end + _PASS_REACH))]
-    return any(map(retries, after[:_RETRY_REACH])) or any(map(marks_a_pass, after))
+def _holds_any(problem: Problem, lines: Sequence[int]) -> bool:
+    return bisect_left(lines, problem.first_line) < bisect_right(lines, problem.end_line)
+
+
+def _first_telling(error: Error, failure: Failure) -> Problem:
+    """A tool may say a thing again, in another form, as it closes."""
+    message = error.problem.text.partition(": ")[2][:_LONGEST_COMPARED]
+    if error.role is not Role.GENERIC or len(message) < _SHORTEST_COMPARED:
+        return error.problem
+    told = (each.problem for each in failure.errors if each.problem.line >= failure.start)
+    return next((problem for problem in told if message in problem.text), error.problem)
 
 
 def _survival_cost(line: int, failure: Failure, steps: StepTree) -> int:
@@ -130,14 +155,15 @@ def _survival_cost(line: int, failure: Failure, steps: StepTree) -> int:
     return _INNER_SURVIVED_COST * any(has_passed)
 
 
-def _series(errors: list[Error], start: int) -> list[list[Error]]:
+def _series(errors: list[Error], start: int, flaky_lines: Sequence[int]) -> list[list[Error]]:
     found: list[list[Error]] = []
-    latest: dict[tuple[str, Role], list[Error]] = {}
+    latest: dict[Hashable, list[Error]] = {}
     for error in errors:
-        name = error.rule.name if error.rule and error.role is not Role.TEST else "", error.role
-        series = latest.get(name)
+        name = error.rule.name if error.rule and error.role is not Role.TEST else ""
+        key = name, error.role, error.is_wrapper, _holds_any(error.problem, flaky_lines)
+        series = latest.get(key)
         if series is None or not _is_sequel(error, series[-1].problem, start):
-            series = latest[name] = []
+            series = latest[key] = []
             found.append(series)
         series.append(error)
     return found
@@ -147,6 +173,8 @@ def _is_sequel(error: Error, previous: Problem, start: int) -> bool:
     if previous.line < start <= error.problem.line:
         return False
     widest_gap = _GENERIC_SERIES_GAP if error.role is Role.GENERIC else _SERIES_GAP
+    if error.rule and error.rule.series_gap and error.problem.text != previous.text:
+        widest_gap = error.rule.series_gap
     return error.role is Role.TEST or error.problem.first_line - previous.end_line <= widest_gap
 
 
@@ -167,14 +195,17 @@ def _doublings(distance: float) -> float:
     return math.log2(1 + distance / 4)
 
 
-def _last_words(failure: Failure, lines: Lines, problems: Problems) -> Iterator[_Suspect]:
+def _last_words(failure: Failure, lines: Lines, problems: Problems, floor: float) -> Iterator[_Suspect]:
+    """Lines from which nothing could earn `floor` points are not read."""
     if warning := fatal_warning(lines, problems, failure.start, failure.stop):
         yield _FATAL_WARNING_WORTH, Cause(warning, "a warning, where warnings count as errors")
     if diff := closing_diff(lines, problems, failure.start, failure.stop):
         yield _DIFF_WORTH, Cause(diff, "the failed command ended by showing a difference")
-    output = last_output(lines, problems, failure.start, failure.stop)
+    worth, fading = _WORDING_WORTH[Wording.FINDING]
+    reach = next((far for far in _REACHES if worth - fading * _doublings(far) < floor), _REACHES[-1])
+    output = last_output(lines, problems, failure.start, failure.stop, reach)
     if output.last:
-        for complaint in output.complaints:
+        for complaint in (*output.complaints, *marked_tests(lines, problems, failure.start, output)):
             worth, fading = _WORDING_WORTH[complaint.wording]
             points = worth - fading * _doublings(complaint.distance)
             yield points, Cause(complaint.problem, "a complaint in the failed command's last output")

@@ -1,5 +1,6 @@
 """Say whether a build failed, and why."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from viewer.diagnosis.causes import Cause, IsKnown, rank_causes
@@ -32,18 +33,25 @@ class Diagnosis(_Answer):
 
 
 def diagnose(
-    lines: Lines, steps: StepTree, problems: Problems, *, is_growing: bool = False, is_known: IsKnown | None = None
+    lines: Lines,
+    steps: StepTree,
+    problems: Problems,
+    *,
+    is_growing: bool = False,
+    is_known: IsKnown | None = None,
+    flaky_lines: Iterable[int] = (),
 ) -> Diagnosis:
     """The verdict and its causes, from a bounded number of lines, however long the log is.
 
-    `is_known` says whether a passing run has a problem too, which then ranks lower.
+    `is_known` says whether a passing run has a problem too, which then ranks lower. So do the problems at
+    `flaky_lines`, those of tests that passed on retry.
     """
     verdict = read_verdict(lines, steps, problems, is_growing)
     if verdict is Verdict.PASSED and steps.limits_met:  # a step past the limit may have failed
         verdict = Verdict.UNKNOWN
     if verdict is not Verdict.FAILED:
         return Diagnosis(verdict, None, ())
-    causes = rank_causes(lines, steps, problems, is_known)
+    causes = rank_causes(lines, steps, problems, is_known, sorted(flaky_lines))
     diagnosis = Diagnosis(verdict, _failed_step(steps, causes), causes)
     if (stop := find_stop(lines, steps, problems)) is None:
         return diagnosis

@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 from viewer.diagnosis.output import after_echo, bodies_from
-from viewer.diagnosis.wording import is_heading, is_tally, passes_on_a_failure
+from viewer.diagnosis.wording import is_heading, is_tally, names_a_place, passes_on_a_failure
 from viewer.formats.profile import LogType
 from viewer.formats.rules import Role, Rule, Severity
 from viewer.index import Lines
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
 from viewer.steps import Status, StepTree
-from viewer.text.prefixes import unlabelled
+from viewer.text.prefixes import unannotated, unlabelled
 
 WEAK_ROLES = (Role.GENERIC, Role.MENTION)
 _MOST_FAILURES = 3
 _MOST_ERRORS_AT_EACH_END = 300
 _MESSAGE_LINES = 4
+_MOST_EARLIER_ERRORS = 30
 
 
 class Error(NamedTuple):
@@ -50,8 +51,8 @@ def _failure(lines: Lines, steps: StepTree, problems: Problems, start: int, stop
     exit = min(exits, key=lambda exit: _is_forgiven(steps, exit.line), default=None)
     stop = exit.line if exit else min(stop, _next_step(steps, start, stop))
     errors = [
-        _unwrapped(lines, error)
-        for error in errors_between(problems, 0, start) + errors
+        _recast(lines, error)
+        for error in _earlier_errors(problems, start) + errors
         if error.role is not Role.EXIT and error.problem.line < stop
     ]
     return Failure(after_echo(lines, problems.rules, start, stop), stop, errors, exit)
@@ -79,16 +80,27 @@ def errors_between(problems: Problems, start: int, stop: int) -> list[Error]:
     return [_error(problem, problems.rule_of(problem)) for problem in found]
 
 
+def _earlier_errors(problems: Problems, stop: int) -> list[Error]:
+    first = problems.rank(stop, Severity.ERROR) - _MOST_EARLIER_ERRORS
+    return errors_between(problems, problems.nth(first, Severity.ERROR).line if first > 0 else 0, stop)
+
+
 def _error(problem: Problem, rule: Rule | None) -> Error:
     """A line such as `Error: 3 tests failed` has the shape of an error, but only sums up."""
     role = rule.role if rule else Role.GENERIC
     return Error(problem, rule, Role.SUMMARY if role in WEAK_ROLES and is_tally(unlabelled(problem.text)) else role)
 
 
-def _unwrapped(lines: Lines, error: Error) -> Error:
+def _recast(lines: Lines, error: Error) -> Error:
+    """An error with the role that its words give it, where that is not its shape's."""
     if error.role not in (Role.DIAGNOSTIC, *WEAK_ROLES):
         return error
     problem = error.problem
     message = bodies_from(lines, problem.line, min(problem.end_line + 1, problem.line + _MESSAGE_LINES))
     is_wrapper = is_heading(problem.text) or any(passes_on_a_failure(text) for _, text in message)
-    return error._replace(role=Role.SUMMARY, is_wrapper=True) if is_wrapper else error
+    if is_wrapper:
+        return error._replace(role=Role.SUMMARY, is_wrapper=True)
+    # A runner marks the lines that a tool's problem matcher knows.
+    is_marked = error.role is Role.GENERIC and (text := unannotated(problem.text)) != problem.text
+    is_finding = is_marked and names_a_place(text)
+    return error._replace(role=Role.DIAGNOSTIC) if is_finding else error

@@ -1,10 +1,20 @@
 """Read what a command printed last, for when no rule explains its failure."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
-from viewer.diagnosis.wording import Wording, blames_warnings, is_aside, may_mark_a_test, opens_usage, wording_of
+from viewer.diagnosis.wording import (
+    TEST_MARKS,
+    Wording,
+    blames_warnings,
+    is_aside,
+    opens_a_list,
+    opens_usage,
+    wording_of,
+)
 from viewer.formats.rules import Rules, Severity
 from viewer.index import Lines
 from viewer.problems.problem import Problem, statement
@@ -14,10 +24,10 @@ from viewer.text.patterns import compiled
 from viewer.text.prefixes import body, unlabelled
 
 _MOST_LINES = 5000
-_LINES_AT_ONCE = 100
+_LINES_AT_ONCE = 30
 _LONGEST_BODY = 1000
 _LONGEST_ECHO = 2000
-_COMPLAINT_REACH = 200
+_MOST_MARKS = 300
 _MOST_COMPLAINTS = 100
 _BLAME_REACH = 25
 _RUN_GAP = 2
@@ -36,15 +46,14 @@ class Said(NamedTuple):
 class LastOutput(NamedTuple):
     complaints: list[Said]  # the first line of each run worded like a failure, at the distance of its last
     last: Said | None
+    first_line: int  # that was read
 
 
 def bodies_before(lines: Lines, stop: int, start: int = 0) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, the nearest first, as far as a bounded search finds them."""
     start = max(start, stop - _MOST_LINES)
     for end in range(stop, start, -_LINES_AT_ONCE):
-        first = max(start, end - _LINES_AT_ONCE)
-        bodies = map(_body, lines.texts(first, end))
-        yield from ((line, text) for line, text in reversed(list(enumerate(bodies, first))) if text.strip())
+        yield from reversed(list(bodies_from(lines, max(start, end - _LINES_AT_ONCE), end)))
 
 
 def bodies_from(lines: Lines, start: int, stop: int) -> Iterator[tuple[int, str]]:
@@ -52,21 +61,28 @@ def bodies_from(lines: Lines, start: int, stop: int) -> Iterator[tuple[int, str]
     return ((line, text) for line, text in enumerate(map(_body, lines.texts(start, stop)), start) if text.strip())
 
 
-def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> LastOutput:
-    """Among the lines from `start` up to `stop` that belong to no error."""
-    boundary = problems.rules.boundary
+def _holding(lines: Lines, words: Iterable[str], stop: int, start: int) -> Iterator[tuple[int, str]]:
+    """Those of `bodies_before` that hold one of the words, found with no Python run for the others."""
+    start = max(start, stop - _MOST_LINES)
+    while start < stop:
+        span = lines.span(lines.block_of(stop - 1))
+        first = max(start, span.first_line)
+        if span.fragments is None:
+            offset = lines.offset_of(first)
+            raw = lines.read(offset, (lines.offset_of(stop) if stop < span.stop_line else span.end) - offset)
+            places = (match.start() for word in words for match in re.finditer(re.escape(word.encode()), raw))
+            for line, _ in groupby(lines.line_at(offset + place) for place in sorted(places, reverse=True)):
+                yield line, _body(lines.text(line))
+        stop = first
+
+
+def last_output(lines: Lines, problems: Problems, start: int, stop: int, reach: int) -> LastOutput:
+    """Among the lines from `start` up to `stop` that belong to no error. Most words count in the last `reach` only."""
     complaints: list[Said] = []
     last = None
-    distance = -1
+    distance, line = -1, start
     options = 0  # lines that explain one, as in a tool's help
-    for line, whole in bodies_before(lines, stop, start):
-        # A test runner goes on long after a failure, so its marks are looked for further up than other words.
-        if distance >= _COMPLAINT_REACH and not may_mark_a_test(whole):
-            distance += 1
-            continue
-        text = unlabelled(whole)
-        if boundary.match(whole) or is_aside(text) or problems.at(line, Severity.ERROR):
-            continue
+    for line, whole, text in _outside_errors(problems, bodies_before(lines, stop, start)):
         if options * _MOST_LINES_PER_OPTION > distance and opens_usage(text):
             # A tool's help is full of words such as "error". Its complaint, if it has one, comes before.
             complaints, options, distance = [], 0, -1
@@ -74,16 +90,43 @@ def last_output(lines: Lines, problems: Problems, start: int, stop: int) -> Last
             continue
         distance += 1
         options += text.lstrip().startswith("-")
-        said = Said(_problem(line, whole), wording_of(text), distance)
-        last = last or said
-        if said.wording not in (None, Wording.ALL_CLEAR):
-            later = complaints[-1] if complaints else None
-            if later and later.wording is said.wording and later.problem.line - line <= _RUN_GAP:
-                said = said._replace(distance=complaints.pop().distance)
-            complaints.append(said)
-            if len(complaints) == _MOST_COMPLAINTS:
-                break
-    return LastOutput(complaints, last)
+        wording = wording_of(text)
+        last = last or Said(_problem(line, whole), wording, distance)
+        if wording not in (None, Wording.ALL_CLEAR):
+            _add(complaints, Said(_problem(line, whole), wording, distance))
+        if distance >= reach or len(complaints) == _MOST_COMPLAINTS:
+            break
+    return LastOutput(complaints, last, line)
+
+
+def marked_tests(lines: Lines, problems: Problems, start: int, output: LastOutput) -> list[Said]:
+    """Lines above the last output with a test runner's mark of failure, since a runner goes on long after one."""
+    marks: list[Said] = []
+    stop, end = output.first_line, output.last.problem.line if output.last else 0
+    for line, whole, text in islice(_outside_errors(problems, _holding(lines, TEST_MARKS, stop, start)), _MOST_MARKS):
+        if wording_of(text) is Wording.FAILED_TEST:
+            _add(marks, Said(_problem(line, whole), Wording.FAILED_TEST, end - line))
+    return marks
+
+
+def _outside_errors(problems: Problems, said: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, str]]:
+    """Each line that says something and belongs to no error, with its body as it is and without labels."""
+    boundary, error_start = problems.rules.boundary, sys.maxsize
+    for line, whole in said:
+        if line >= error_start or boundary.match(whole) or is_aside(text := unlabelled(whole)):
+            continue
+        if error := problems.at(line, Severity.ERROR):
+            error_start = error.first_line
+        else:
+            yield line, whole, text
+
+
+def _add(complaints: list[Said], said: Said) -> None:
+    """It takes the place of a like complaint just below it."""
+    later = complaints[-1] if complaints else None
+    if later and later.wording is said.wording and later.problem.line - said.problem.line <= _RUN_GAP:
+        said = said._replace(distance=complaints.pop().distance)
+    complaints.append(said)
 
 
 def closing_diff(lines: Lines, problems: Problems, start: int, stop: int) -> Problem | None:
@@ -106,11 +149,21 @@ def fatal_warning(lines: Lines, problems: Problems, start: int, stop: int) -> Pr
     return None
 
 
+def under_heading(lines: Lines, problems: Problems, problem: Problem) -> Problem:
+    """The first item of a list, where the problem is only its heading, such as `Validation failed:`."""
+    if opens_a_list(unlabelled(problem.text)):
+        for line, text in islice(bodies_from(lines, problem.line + 1, problem.line + 1 + _RUN_GAP), 1):
+            if not (problems.rules.boundary.match(text) or is_aside(unlabelled(text))):
+                return problem._replace(line=line, end_line=max(line, problem.end_line), text=statement(text))
+    return problem
+
+
 def after_echo(lines: Lines, rules: Rules, start: int, stop: int) -> int:
     """Where the last command's own output starts, behind the script that the runner echoed for it."""
     echoes = [rule for rule in rules.rules if rule.severity is None and rule.ends and rule.states]
     first = next((text for _, text in bodies_from(lines, start, min(stop, start + 1))), "")
-    for line, text in chain(bodies_before(lines, stop, start), [(start, first)]):
+    triggers = [trigger for rule in echoes for trigger in rule.triggers]
+    for line, text in chain(_holding(lines, triggers, stop, start), [(start, first)]):
         for rule in echoes:
             if any(trigger in text for trigger in rule.triggers) and compiled(rule.pattern).search(text):
                 below = map(_body, lines.texts(line + 1, min(stop, line + _LONGEST_ECHO)))

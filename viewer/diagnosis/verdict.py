@@ -68,11 +68,8 @@ def _endings(lines: Lines, problems: Problems, tail: _Tail, is_job: bool) -> Ite
     return (
         _Seen(ending, line, distance)
         for distance, (line, body) in enumerate(tail)
-        for ending in problems.rules.endings
-        if ending.is_job == is_job
-        and any(trigger in body for trigger in ending.triggers)
-        and compiled(ending.pattern).search(body)
-        and not (ending.unless and compiled(ending.unless).search(lines.text(line)))
+        for ending in problems.rules.closing_lines_in(body)
+        if ending.is_job == is_job and not (ending.unless and compiled(ending.unless).search(lines.text(line)))
     )
 
 

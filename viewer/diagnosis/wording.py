@@ -23,10 +23,12 @@ _COMPLAINT = (
     r"|timed out|(does|did|is|was|are|has|have|do|will) ?n[o']t|(not|never) (defined|allowed|supported|met|match)"
     r"|not available|aborted|exception|mismatch|expected|refused|rejected|forbidden|unauthori[sz]ed|broken|violations?"
     r"|incorrect|must be|should be|wrong|bad|crashed|unresolved|out of date|too (many|long|large)"
+    r"|(is|are) required|out of sync|not (set|formatted|permitted)|below (the )?(\w+ )?(threshold|minimum)"
+    r"|already exists"
     rf"|no( \S+){{1,3}} found){_END}"
 )
 _FAILED = rf"(?i){_START}fail(ed|ure){_END}"
-_TEST_MARKS = r"FAIL|[✗✘✖❌]"
+TEST_MARKS = ("FAIL", "✗", "✘", "✖", "❌")
 _FAILED_TEST = rf"{_START}FAIL(ED|URE)?(?![\w/=,'\"-]|\.\w)|(^|\s)[✗✘✖❌]\s"
 _LABELLED = rf"{_START}(ERROR|FATAL|Fail(ed|ure)(?=:)|[Ee]rror(?=: )){_END}|[a-z](Error|Exception)[:)]"
 _PLACE = (
@@ -49,7 +51,7 @@ _TALLY = (
 )
 _PASSES_ON = (
     r"(?i)\b(command|process|script|task|child|step|job|build|worker)\b.*\b(failed|exited|finished|terminated|returned)"
-    r" with (a )?(non-?zero|(exit|error|return|status)[ _]?(code|status|value)?:? ?-?[1-9]|code:? [1-9])"
+    r" with (a )?(non-?zero|(exit|error|return|status)[ _]?(code|status|value)?:? ?-?[1-9]|code:? [1-9]|[1-9]\d*\W*$)"
     r"|\b(returned|gave) (a )?non-?zero|non-?zero exit|\b(exec|java|apply) returned: [1-9]|Error: Command failed(:|$)"
     r"|\b(see|check|review)( the)? (\w+ ){0,2}(logs?|output|errors?|reports?|messages?)( \w+)?"
     r" (above|for (\w+ )?(detail|info))"
@@ -57,6 +59,7 @@ _PASSES_ON = (
     r"(errors|failures|failing tests|(tests|checks|jobs) failed)"
     r"|\berror compiling objects|\bcompil(e|ation) failed(;|\W*$)|\b[\w-]+-wrapper failed|\.xml:\d+: Tests? \S* ?failed"
     r"|\berror occurred while executing this line|\bbuild failed because of"
+    r"|\berror (during|while running) (\w+ ){1,2}execution\W*$"
     r"|\b(lint\w*|issues|errors|problems) found\W*$"
     r"|^\W*+(error\W+)?(too many (retries|attempts|errors)|abort(ed|ing)\W*$|giving up|exiting\b"
     r"|(\w+ ){1,2}failed[.!] +\w+ing\b)"
@@ -69,6 +72,13 @@ _RETRIES = (
     r"|falling back|fall(s|ing)? ?back to|continuing( anyway| without|\W*$)|ignor(ed|ing)\)?\W*$"
     r"|non-?fatal|\.\.\.ignoring)"
 )
+_RECOVERS = r"(?i)\b(is (now )?(up|ready|healthy)|succeeded)\W*$|^\W*+(successfully |(\w+ ){1,3}successful(ly)?\W*$)"
+_TIDIES_UP = (
+    r"(?i)^\W*+(clean(ing)?[ -]?up|tear(ing)? ?down|stopping|shutting down|terminat(e|ing)|killing"
+    r"|(dumping|collecting|printing|showing) (\w+ )?(logs|diagnostics)"
+    r"|exception ignored (in|while)|error in atexit)\b"
+)
+_LIST_HEADING = r"(?i)^\W*+(\w+ ){0,3}(errors?|fail(ed|ures?|ing)|issues|problems|violations)(\(s\))?( \w+){0,2}:$"
 _PASSED_TEST = r"^\s*([✓✔√✅] |ok \d* |--- PASS: |PASS\b|\[ +OK \])|\b(PASSED|\.\.\. ok)\b"
 _TIMED_TEST = r"\sFAIL(ED)? +[\d.]+m?s\b"  # a test's own line, which may go on to its exit status
 _USAGE = r"^(Usage|usage|USAGE|Synopsis)( of \S+)?:( +[A-Za-z./]|$)"
@@ -87,6 +97,7 @@ _ASIDE = (
     r"\W*$|\s*\$ |\++ ?(exit|set|return|local|echo|\w+=)|\s*(at|from) \S+( \S+)?[:(]|(##)?\[command\]"
     r"|\S*make(\[\d+\])?: (Leaving|Entering)|(real|user|sys)\s+\d|exit (status|code) \d"
     r"|\s*(fi|esac|done|else|then|do|EOF)\W*$|\W*(\w+ ){0,3}\W*https?://\S+$|Node\.js v\d|Terminate orphan process"
+    r"|\s*(> *)?\d+ +[|│]( |$)|Dockerfile:\d+$|\d+ actionable tasks?: "
     r"|info Visit |Cleaning up |Uploading artifacts|\s*\[end of output\]|Transcript written on "
     r"|(?i:\W*+(info\]\W*+)?((note|hint|help): |(see|try|re-?run|run with|for (more|further)|get more help"
     r"|to (fix|learn|see|get|run|resolve|reproduce)|if (you|your|this)"
@@ -103,6 +114,11 @@ def wording_of(text: str) -> Wording | None:
         return Wording.TALLY
     if _has(_ALL_CLEAR, text):
         return Wording.ALL_CLEAR
+    wording = _complaint_in(text)
+    return Wording.TALLY if wording and passes_on_a_failure(text) else wording
+
+
+def _complaint_in(text: str) -> Wording | None:
     if _has(_FAILED_TEST, text):
         return Wording.FAILED_TEST
     if _has(_LABELLED, text):
@@ -114,9 +130,9 @@ def wording_of(text: str) -> Wording | None:
     return Wording.COMPLAINT if len(text.split()) > _FEWEST_WORDS else Wording.TALLY
 
 
-def may_mark_a_test(text: str) -> bool:
-    """Much cheaper than `wording_of`."""
-    return _has(_TEST_MARKS, text) and _has(_FAILED_TEST, text)
+def names_a_place(text: str) -> bool:
+    """Whether it starts with a file and a line in it."""
+    return _has(_PLACE, text)
 
 
 def is_tally(text: str) -> bool:
@@ -136,6 +152,21 @@ def is_heading(text: str) -> bool:
 def retries(text: str) -> bool:
     """Whether it says that the work goes on after an error."""
     return _has(_RETRIES, text)
+
+
+def recovers(text: str) -> bool:
+    """Whether it says that something has worked after all."""
+    return _has(_RECOVERS, text)
+
+
+def tidies_up(text: str) -> bool:
+    """Whether it announces work that follows a failure, and whose own errors did not cause it."""
+    return _has(_TIDIES_UP, text)
+
+
+def opens_a_list(text: str) -> bool:
+    """Whether it says no more than that failures follow."""
+    return _has(_LIST_HEADING, text)
 
 
 def marks_a_pass(text: str) -> bool:

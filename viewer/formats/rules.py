@@ -72,6 +72,7 @@ class Rule(NamedTuple):
     stated: Stated = Stated.MATCH
     recaps: tuple[str, ...] = ()  # it is no problem where the last error before it is of one of these rules
     ending: Ending | None = None
+    series_gap: int = 0  # the most lines between two errors of which the first stands for both; 0 for the usual
 
 
 class ClosingLine(NamedTuple):
@@ -96,6 +97,14 @@ class Rules(NamedTuple):
     def boundary(self) -> re.Pattern[str]:
         return compiled("|".join(f"(?:{pattern})" for pattern in self.boundaries))
 
+    def closing_lines_in(self, line_body: str) -> list[ClosingLine]:
+        """Those that a line is, leaving their `unless` aside."""
+        return [
+            closing
+            for closing in self.endings
+            if compiled(_any_of(closing.triggers)).search(line_body) and compiled(closing.pattern).search(line_body)
+        ]
+
     def recapped(self) -> dict[int, set[int]]:
         """For each rule that `recaps` others, those. Rules go by their numbers."""
         return {
@@ -105,6 +114,11 @@ class Rules(NamedTuple):
         }
 
 
+@cache
+def _any_of(triggers: tuple[str, ...]) -> str:
+    return "|".join(map(re.escape, triggers))
+
+
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
 _VERDICTS = {"passed": Verdict.PASSED, "failed": Verdict.FAILED, "undecided": Verdict.UNKNOWN}
 _ROLES = {role.value: role for role in Role}
@@ -112,7 +126,7 @@ _ENDINGS = {ending.value: ending for ending in Ending}
 _STATED = {stated.value: stated for stated in Stated}
 _PATTERN_KEYS = ("unless", "needs", "before", "continues", "until", "ends", "resumes", "states", "restates")
 _COMMON_KEYS = ("name", "triggers", "pattern", "examples", "counterexamples")
-_RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role", "recaps", "ending"}
+_RULE_KEYS = {*_COMMON_KEYS, *_PATTERN_KEYS, "indented", "stated", "severity", "role", "recaps", "ending", "series_gap"}
 _SHORTEST_TRIGGER = 2
 _LONGEST_TRIGGER = 200
 
@@ -195,6 +209,7 @@ def _rule(table: Table) -> Rule:
         stated=_STATED[table.choice("stated", _STATED, "match")],
         recaps=table.strings("recaps"),
         ending=_ENDINGS.get(table.choice("ending", _ENDINGS, "")),
+        series_gap=table.get("series_gap", int, 0),
         **options,
     )
 
