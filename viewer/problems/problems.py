@@ -24,7 +24,6 @@ from viewer.problems.pages import (
 )
 from viewer.problems.problem import Problem
 
-_EXACT_DENSITY_PAGES = 256
 _EXACT_DENSITY_PROBLEMS = 50_000
 
 
@@ -33,6 +32,8 @@ class Problems:
 
     A `severity` of None means errors and warnings alike.
     """
+
+    exact_density_pages = 256
 
     def __init__(
         self,
@@ -105,7 +106,7 @@ class Problems:
         line_count, totals = len(self._lines), self._totals[severity]
         if not bins or not line_count or not totals[-1]:
             return np.zeros(bins, np.int64)
-        if len(totals) <= _EXACT_DENSITY_PAGES and totals[-1] <= _EXACT_DENSITY_PROBLEMS:
+        if len(totals) <= self.exact_density_pages and totals[-1] <= _EXACT_DENSITY_PROBLEMS:
             stated = np.concatenate([rows[:, LINE] for rows in self._touching(0, line_count, severity)])
             return np.bincount(np.minimum(stated * bins // line_count, bins - 1), minlength=bins)
         page_edges = (self._headings[:2].T + np.array([0, 1])).ravel()
