@@ -5,6 +5,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from tests.ui.window.builds import job, write_run
 from tests.ui.window.user import append, rows_of
 from viewer.ui.model import problem_groups
 from viewer.ui.model.checkouts import find_below, find_file
@@ -99,6 +100,19 @@ def test_a_structured_record_is_listed_by_its_message_and_found_by_its_fields(st
     wait_for_rows(user, ["timeout", "no disk"])
     user.tab.side_panel.problems.search.setText("bob")
     wait_for_rows(user, ["timeout"])
+
+
+def test_the_list_keeps_its_place_when_an_early_job_grows(start, tmp_path):
+    warnings = [f"a.c:1:1: warning: X{number} odd" for number in range(100, 200)]
+    run = write_run(tmp_path / "run", {"0_lint.txt": job(), "1_build.txt": job(lines=warnings)})
+    user = start(run)
+    panel = user.tab.side_panel.problems
+    panel.search.setText("X1")
+    user.wait_for(lambda: panel.items.row_count == 100 and not panel._grouper.is_busy)
+    panel.items.verticalScrollBar().setValue(40)
+    append(run / "0_lint.txt", "b.c:1:1: warning: X1000 late\n")
+    user.wait_for(lambda: panel.items.row_count == 101)
+    assert panel.items.verticalScrollBar().value() == 40
 
 
 def test_past_the_limit_of_grouping_problems_follow_singly(start, write_log, monkeypatch):

@@ -16,6 +16,7 @@ from viewer.ui.log_view.annotations import is_survived
 from viewer.ui.model.grouped_rows import GroupedRows, GroupShape
 from viewer.ui.model.problem_groups import Grouping, ProblemGroup, ProblemGroups, group_problems
 from viewer.ui.model.problem_parts import message_and_place, readable
+from viewer.ui.model.renumbering import same_line
 from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, list_header
 from viewer.ui.panels.widgets import ElidedLabel, in_column, search_field
@@ -26,6 +27,7 @@ _REST_MILLISECONDS = 200  # between groupings of a growing log; more where they 
 _GROUPED_IN_A_MILLISECOND = 20
 _MOST_ROWS_TO_OPEN = 30
 _ROWS_FOR_HEADINGS = 2
+_MOST_RENUMBERED = 2000  # on the UI thread
 
 
 class _Ungrouped(NamedTuple):
@@ -86,7 +88,10 @@ class ProblemPanel(ListPanel):
         self._document = document
         if document and document is not before:
             if before and before.lines.generation != document.lines.generation:
-                self._grouped, self._shows_all = ProblemGroups(), True
+                self._grouper.cancel()
+                self._rest.stop()
+                self._extent = ()
+                self._grouped = _renumbered(self._grouped, before, document)
             counts = document.problems.counts(0, len(document.lines))
             found = ", ".join(count_of(count, each.name.lower()) for each, count in counts.items())
             self.search.setPlaceholderText(f"Search {found}")
@@ -103,7 +108,7 @@ class ProblemPanel(ListPanel):
         grouping, words = list(Grouping)[self.grouping.currentIndex()], self.search.text().strip()
         shows_all = grouping is Grouping.MESSAGE and not words and matches is None
         is_complete = model.filter.is_complete if model.is_filtered else document.progress is None
-        question = grouping, words, model.is_filtered and model.filter.wanted, document.lines.generation
+        question = grouping, words, model.is_filtered and model.filter.wanted
         extent = document.problems.count(), matches.match_count if matches else 0, document.comparison
         is_new = question != self._question
         if not is_new and (extent == self._extent or not is_complete or self._grouper.is_busy or self._rest.isActive()):
@@ -231,3 +236,13 @@ class ProblemPanel(ListPanel):
 
 def _count_in(grouped: ProblemGroups) -> int:
     return sum(len(group.lines) for group in grouped.groups)
+
+
+def _renumbered(grouped: ProblemGroups, before: Document, document: Document) -> ProblemGroups:
+    """Groups to show until there are new ones, so that the list keeps its place when a run's early job grows."""
+    if not document.jobs or _count_in(grouped) > _MOST_RENUMBERED:
+        return ProblemGroups()
+    groups = (
+        each._replace(lines=[same_line(line, before, document) for line in each.lines]) for each in grouped.groups
+    )
+    return grouped._replace(groups=tuple(groups))
