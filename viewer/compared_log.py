@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 from viewer.document import Document
@@ -32,11 +33,15 @@ class ComparedLog(DocumentReader[Document]):
         name: str,
         *,
         own_path: str = "",
+        is_reversed: bool = False,
         use_pool: bool = False,
     ) -> None:
         """Take over both. Without a baseline, each failed job is compared with a passing one. See `Comparer`."""
         self.log = log
-        self._baseline, self._name, self._own_path, self._use_pool = baseline, name, own_path, use_pool
+        self._baseline = baseline
+        self._make_comparer = partial(
+            Comparer, name=name, own_path=own_path, is_reversed=is_reversed, use_pool=use_pool
+        )
         self._comparer: Comparer | None = None
         self._latest: tuple[object, Document] | None = None  # with the log's revision that it is of
 
@@ -77,8 +82,7 @@ class ComparedLog(DocumentReader[Document]):
         if self._comparer is None:
             if self._baseline and self._scan_baseline(self._baseline, seconds):
                 return True
-            baseline = self._baseline.snapshot() if self._baseline else None
-            self._comparer = Comparer(baseline, self._name, own_path=self._own_path, use_pool=self._use_pool)
+            self._comparer = self._make_comparer(self._baseline.snapshot() if self._baseline else None)
         if self._latest and self._latest[0] == self.log.revision:
             return False
         revision = self.log.revision

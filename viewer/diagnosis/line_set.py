@@ -58,6 +58,11 @@ class LineSet:
         start = 8 * (int(self._before.searchsorted(rank, "right")) - 1)
         return start + int(np.flatnonzero(self.mask(start, start + 8))[rank - self._before[start // 8]])
 
+    def next_stretch(self, line: int, backward: bool = False) -> int | None:
+        """The nearest line after one, or before it, that is in the set and follows one that is not."""
+        firsts = self._bytes & ~((self._bytes << 1) | np.append(np.uint8(0), self._bytes[:-1] >> 7))
+        return LineSet(np.unpackbits(firsts, bitorder="little").view(np.bool_)).next(line, backward)
+
     @cached_property
     def _before(self) -> Positions:
         """How many come before each byte, and then how many there are."""

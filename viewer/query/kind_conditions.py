@@ -16,7 +16,6 @@ from viewer.records.kinds.templates import is_kind_id
 from viewer.records.texts import Mask
 from viewer.text.controls import defuse
 
-_SLICE_SECONDS = 0.05
 _ENDLESS = 1 << 60
 
 
@@ -63,9 +62,9 @@ class _KindCondition(Condition):
         return document.progress is None
 
     def _kinds(self, document: Searched) -> Generator[None, None, Kinds]:
-        while (kinds := self._counter.count(_whole(document), _SLICE_SECONDS)) is None:
+        for _ in self._counter.counting(_whole(document)):
             yield None
-        return kinds
+        return self._counter.count_all(_whole(document))
 
 
 class _OfKinds(_KindCondition):

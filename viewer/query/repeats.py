@@ -33,6 +33,14 @@ class Repeats:
             return ()
         return (Notice(f"there are very many repeats, so only runs of over {self.fewest_hidden:,} lines are folded"),)
 
+    @property
+    def line_count(self) -> int:
+        """How many lines are hidden."""
+        return int(np.diff(self.hidden).sum()) + len(self.hidden)
+
+    def hides(self, line: int) -> bool:
+        return bool(self.hidden[:, 0].searchsorted(line, "right") > self.hidden[:, 1].searchsorted(line))
+
     def count_after(self, line: int) -> int:
         """How many lines like this one are folded under it."""
         fold = int(self.hidden[:, 0].searchsorted(line + 1))

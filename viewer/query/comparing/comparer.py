@@ -14,10 +14,11 @@ from viewer.document import Document, Job
 from viewer.errors import SteplogError
 from viewer.query.comparing.baseline import Baseline
 from viewer.query.comparing.new_lines import NewLineFinder
-from viewer.query.comparing.partners import counterpart, job_named_by, passing_sibling
+from viewer.query.comparing.partners import counterparts, job_named_by, siblings
 from viewer.records.kinds.wordings import WordingReader, wording_reader
 from viewer.run import Run
 from viewer.source import Notice
+from viewer.text.units import count_of
 
 _Document = TypeVar("_Document", bound=Document)
 
@@ -37,8 +38,17 @@ class _Partner(NamedTuple):
 class Comparer:
     """Compares a log or a run with one baseline, a slice of time at a go, and as it grows. For one thread."""
 
-    def __init__(self, baseline: Document | None, name: str, *, own_path: str = "", use_pool: bool = False) -> None:
-        """`name` is what to call the baseline. Without one, each failed job of a run is compared with a passing one.
+    def __init__(
+        self,
+        baseline: Document | None,
+        name: str,
+        *,
+        own_path: str = "",
+        is_reversed: bool = False,
+        use_pool: bool = False,
+    ) -> None:
+        """`name` is what to call the baseline. Without one, each failed job of a run is compared with a passing one,
+        or if `is_reversed` the other way round.
 
         `own_path` is that of the log to be compared, whose name may say which job of the baseline it is.
         Raises `BaselineError` for a baseline that is empty, or could not all be read.
@@ -46,6 +56,8 @@ class Comparer:
         if baseline is not None:
             _check(baseline, name)
         self._baseline, self._name, self._own_path, self._use_pool = baseline, name, own_path, use_pool
+        self._is_reversed = is_reversed
+        self._partners: tuple[Run, list[_Partner | None]] | None = None
         self._baselines: dict[tuple[Document, WordingReader], Baseline] = {}
         self._finders: dict[str | None, NewLineFinder] = {}  # by job
         self._compared_jobs: dict[str, tuple[Document, Document]] = {}  # as it was, and with its comparison
@@ -72,11 +84,15 @@ class Comparer:
             raise BaselineError("this is one log and not a run, so it has no passing job to compare with")
         return self._partner(self._baseline, job_named_by(document, self._own_path, self._baseline.jobs))
 
-    def _partner_of_job(self, job: Job, run: Run) -> _Partner | None:
+    def _partners_of_jobs(self, run: Run) -> list[_Partner | None]:
         if self._baseline is not None:
-            return self._partner(self._baseline, counterpart(job, self._baseline.jobs))
-        sibling = passing_sibling(job, run.jobs)
-        return sibling and _Partner(sibling.document, sibling.name, sibling.name)
+            found = counterparts(run.jobs, self._baseline.jobs)
+            return [self._partner(self._baseline, found.get(job.name)) for job in run.jobs]
+        others = siblings(run.jobs, self._is_reversed)
+        return [
+            other and _Partner(other.document, other.name, other.name)
+            for other in (others.get(job.name) for job in run.jobs)
+        ]
 
     def _partner(self, baseline: Document, job: Job | None) -> _Partner:
         """An empty job is no baseline either, so the whole run stands in for it as for one that is not there."""
@@ -85,8 +101,9 @@ class Comparer:
         return _Partner(job.document, f"{self._name} ({job.name})", job.name)
 
     def _compared_run(self, run: Run, deadline: float) -> Run | None:
-        partners = [self._partner_of_job(job, run) for job in run.jobs]
-        documents = []
+        if self._partners is None or self._partners[0].jobs != run.jobs:
+            self._partners = run, self._partners_of_jobs(run)
+        partners, documents = self._partners[1], []
         for job, partner in zip(run.jobs, partners, strict=True):
             original, document = self._compared_jobs.get(job.name, (None, job.document))
             if original is not job.document:
@@ -103,7 +120,7 @@ class Comparer:
     def _joined(self, run: Run, partners: Sequence[_Partner | None]) -> Comparison:
         is_new = np.zeros(len(run.lines), np.bool_)
         steps = StepChanges(np.zeros(len(run.steps), np.bool_), run.steps.durations, np.full(len(run.steps), np.nan))
-        gone, notices, uncompared = [], [], []
+        gone, strangers, uncompared = [], [], []
         versions: dict[tuple[str, str, str], VersionChange] = {}
         their_jobs = [job.name for job in self._baseline.jobs] if self._baseline else []
         for job, partner in zip(run.jobs, partners, strict=True):
@@ -114,7 +131,7 @@ class Comparer:
             is_new[lines.start : lines.stop] = own.new.mask(0, len(lines))
             if their_jobs and partner.job != job.name:
                 steps.is_new[job.step] = job.name not in their_jobs
-                notices.append(Notice(f"{job.name}: it has no namesake, so it is compared with {partner.name}"))
+                strangers.append(job.name)
             if partner.job or not their_jobs:
                 own_steps = slice(job.step + 1, job.step + 1 + len(job.document.steps))
                 steps.is_new[own_steps], steps.seconds_before[own_steps] = own.steps.is_new, own.steps.seconds_before
@@ -126,10 +143,16 @@ class Comparer:
         if not run.is_growing:
             used = {partner.job for partner in partners if partner}
             gone += [GoneStep(name, None, None) for name in their_jobs if name not in used]
-        siblings = dict.fromkeys(partner.name for partner in partners if partner)
-        name = self._name if self._baseline or len(siblings) != 1 else next(iter(siblings))
+        names = dict.fromkeys(partner.name for partner in partners if partner)
+        name = self._name if self._baseline or len(names) != 1 else next(iter(names))
+        notices = [_notice_of_strangers(strangers, self._name)] if strangers else []
         steps = steps._replace(gone=tuple(gone))
         return Comparison(name, LineSet(is_new), steps, tuple(versions.values()), tuple(notices), tuple(uncompared))
+
+
+def _notice_of_strangers(jobs: list[str], baseline: str) -> Notice:
+    others = f" or {count_of(len(jobs) - 1, 'other')}" if jobs[1:] else ""
+    return Notice(f"{baseline} has no job called {jobs[0]}{others}: the likest job stands in, or else all of them")
 
 
 def _check(baseline: Document, name: str) -> None:

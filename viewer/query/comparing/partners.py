@@ -1,7 +1,9 @@
 """Choose which job of a run a log is compared with."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import PurePath
+from statistics import fmean
 
 from viewer.diagnosis import Verdict
 from viewer.document import Document, Job
@@ -9,6 +11,7 @@ from viewer.text.patterns import compiled
 
 _HEAD_LINES = 100  # in which a log states its job's name
 _LEAST_LIKENESS = 0.5
+_MOST_TITLES = 1000
 
 
 def job_named_by(document: Document, path: str, jobs: Sequence[Job]) -> Job | None:
@@ -23,31 +26,38 @@ def _ends_with_name(text: str, name: str) -> bool:
     return text.endswith(name) and not text.removesuffix(name)[-1:].isalnum()
 
 
-def counterpart(job: Job, jobs: Sequence[Job]) -> Job | None:
-    """The job of the same name. Failing that one much like it, as when a matrix has moved on to another version."""
-    if same := next((other for other in jobs if other.name == job.name), None):
-        return same
-    likest = max(jobs, key=lambda other: _likeness(job, other), default=None)
-    return likest if likest and _likeness(job, likest) >= _LEAST_LIKENESS else None
+def counterparts(jobs: Sequence[Job], others: Sequence[Job]) -> dict[str, Job]:
+    """For each job, its namesake among the others. Failing that one much like it, as when a matrix has moved on."""
+    by_name = {other.name: other for other in others}
+    found = {job.name: by_name[job.name] for job in jobs if job.name in by_name}
+    return found | _likest([job for job in jobs if job.name not in found], others, _LEAST_LIKENESS)
 
 
-def passing_sibling(job: Job, jobs: Sequence[Job]) -> Job | None:
-    """Of the jobs of its own run that passed, that most like a job that failed."""
-    if job.document.diagnose().verdict is not Verdict.FAILED:
-        return None
-    passed = [other for other in jobs if other.document.diagnose().verdict is Verdict.PASSED]
-    return max(passed, key=lambda other: _likeness(job, other), default=None)
+def siblings(jobs: Sequence[Job], is_reversed: bool = False) -> dict[str, Job]:
+    """For each job of a run that failed, the one most like it that passed. Reversed, for those that passed."""
+    failed, passed = (
+        [job for job in jobs if job.document.diagnose().verdict is verdict]
+        for verdict in (Verdict.FAILED, Verdict.PASSED)
+    )
+    pairs = _likest(failed, passed, 0)
+    return {pairs[job.name].name: job for job in reversed(failed) if job.name in pairs} if is_reversed else pairs
 
 
-def _likeness(job: Job, other: Job) -> float:
-    """From 0 to 1: by the words of their names, and as much by those of their steps' titles."""
-    names = (_words([each.name]) for each in (job, other))
-    titles = (_words(each.document.steps.titles) for each in (job, other))
-    return (_overlap(*names) + _overlap(*titles)) / 2
+def _likest(jobs: Sequence[Job], others: Sequence[Job], least: float) -> dict[str, Job]:
+    """Likeness runs from 0 to 1: by the words of two jobs' names, and as much by those of their steps' titles."""
+    theirs = [(other, _words(other)) for other in others] if jobs else []
+    found = {}
+    for job in jobs if theirs else ():
+        own = _words(job)
+        likeness, other = max(((fmean(map(_overlap, own, words)), other) for other, words in theirs), key=itemgetter(0))
+        if likeness >= least:
+            found[job.name] = other
+    return found
 
 
-def _words(texts: Sequence[str]) -> set[str]:
-    return set(compiled(r"\w+(?:\.\d+)*").findall("\n".join(texts[:1000]).casefold()))
+def _words(job: Job) -> list[set[str]]:
+    texts = job.name, "\n".join(job.document.steps.titles[:_MOST_TITLES])
+    return [set(compiled(r"\w+(?:\.\d+)*").findall(text.casefold())) for text in texts]
 
 
 def _overlap(words: set[str], others: set[str]) -> float:

@@ -4,6 +4,7 @@ import copy
 import math
 import threading
 import time
+from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from viewer.query.kinds.tally import CountedBlock, Tally, TimeScale
 from viewer.records import RecordBlock
 from viewer.records.kinds.block_forms import BlockForms
 from viewer.records.kinds.form_table import FormTable
+
+_SLICE_SECONDS = 0.05
 
 
 class _Reading(NamedTuple):
@@ -50,9 +53,6 @@ class KindCounter:
         self._grouping = Grouping(self._table, [])
         self._whole: tuple[int, Kinds] | None = None  # with the offset up to which they were counted
 
-    def progress(self, document: Document) -> float:
-        return min(self._pass.line / max(len(document.lines), 1), 1.0)
-
     def count(self, document: Document, seconds: float = math.inf) -> Kinds | None:
         """Work for about `seconds`. Returns the kinds once all of `document` is counted."""
         lines = document.lines
@@ -70,6 +70,12 @@ class KindCounter:
                 return None
             self._whole = lines.end, self._with_tail(document)
             return self._whole[1]
+
+    def counting(self, document: Document) -> Generator[float, None, Kinds]:
+        """`count`, a short slice at each step. It yields the share done."""
+        while (kinds := self.count(document, _SLICE_SECONDS)) is None:
+            yield min(self._pass.line / len(document.lines), 1.0)
+        return kinds
 
     def count_all(self, document: Document) -> Kinds:
         kinds = self.count(document)

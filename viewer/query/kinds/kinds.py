@@ -1,5 +1,6 @@
 """The kinds that were counted, and which of them each line is."""
 
+import sys
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -127,6 +128,11 @@ class Kinds(Sequence[Kind]):
         )
 
     @property
+    def whole_count(self) -> int:
+        """How many kinds the whole document has."""
+        return len(self._grouping)
+
+    @property
     def overflow(self) -> int:
         """The number of the kind that holds whatever there was no room for, or `UNCOUNTED`."""
         return int(self._grouping.numbers[OTHER])
@@ -142,6 +148,22 @@ class Kinds(Sequence[Kind]):
         """The numbers of those of some kinds that the document has."""
         by_id = self._grouping.by_id
         return [by_id[id] for id in ids if id in by_id]
+
+    def place_of(self, id: str) -> int | None:
+        """Where a kind stands in this sequence."""
+        places = np.flatnonzero(self._order == self._grouping.by_id.get(id, UNCOUNTED))
+        return int(places[0]) if len(places) else None
+
+    def next_line(self, id: str, line: int, rows: Rows | None = None) -> int | None:
+        """The first line of a kind after `line`, of all or of `rows`."""
+        is_wanted = self._grouping.numbers == self._grouping.by_id.get(id, len(self._grouping))
+        for block in self._blocks.touching(line + 1, sys.maxsize):
+            lines = np.flatnonzero(is_wanted[block.forms]) + block.first_line
+            if rows is not None and len(lines):
+                lines = lines[np.isin(lines, _rows_in(block, rows) + block.first_line)]
+            if len(lines := lines[lines > line]):
+                return int(lines[0])
+        return None
 
     def id_at(self, line: int) -> str | None:
         """The ID of a line's kind. None for a line that came after the count."""
@@ -166,7 +188,12 @@ class Kinds(Sequence[Kind]):
         """The same kinds, counted in some lines only, such as the matches of a search. No text is read."""
         tally = Tally(self._bin_seconds)
         for block in self._blocks:
-            start_row, stop_row = rows.row_of(block.first_line), rows.row_of(block.first_line + len(block.forms))
-            if stop_row > start_row:
-                tally.add(block, rows.line_array(start_row, stop_row) - block.first_line)
+            if len(chosen := _rows_in(block, rows)):
+                tally.add(block, chosen)
         return Kinds(self._grouping, self._blocks, tally, self._histograms.shape[1])
+
+
+def _rows_in(block: CountedBlock, rows: Rows) -> Positions:
+    """Those of a block's lines that are among `rows`, counted from its first."""
+    start_row, stop_row = rows.row_of(block.first_line), rows.row_of(block.first_line + len(block.forms))
+    return rows.line_array(start_row, stop_row) - block.first_line
