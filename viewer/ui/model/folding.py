@@ -2,15 +2,23 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from viewer.query import FoldedRows, Rows
 from viewer.steps import Status, StepTree
+from viewer.steps.joined import JoinedSteps
+
+if TYPE_CHECKING:  # most launches do without them
+    from viewer.diagnosis.line_set import LineSet
+    from viewer.query.repeats import Repeats
 
 _FEWEST_STEPS_TO_FOLD = 3
-_DOMINANT_SHARE = 0.9
+_DOMINANT_SHARE = 2 / 3  # of its log's lines
+_WRAPPED_SHARE = 0.9  # of a step's lines
+_MOST_HEADINGS = 500
 
 
 class Folds:
@@ -20,6 +28,7 @@ class Folds:
         self._steps = steps
         self._line_count = line_count
         self.is_folded = is_folded
+        self._without_repeats: tuple[Repeats, Rows] | None = None
 
     def __contains__(self, step: object) -> bool:
         return isinstance(step, int) and bool(self.is_folded[step])
@@ -35,11 +44,23 @@ class Folds:
 
     @cached_property
     def rows(self) -> Rows:
+        return FoldedRows(self._line_count, self._hidden)
+
+    def rows_without(self, repeats: "Repeats | None") -> Rows:
+        """`rows`, less the lines that are folded as repeats."""
+        if repeats is None:
+            return self.rows
+        if self._without_repeats is None or self._without_repeats[0] is not repeats:
+            hidden = np.concatenate([repeats.hidden, self._hidden])
+            self._without_repeats = repeats, FoldedRows(self._line_count, hidden)
+        return self._without_repeats[1]
+
+    @cached_property
+    def _hidden(self) -> NDArray[np.int64]:
         steps, folded = self._steps, self.visible_steps[self.is_folded[self.visible_steps]]
         # Where steps interleave, a fold stops short of the next one's first line.
         next_lines = np.append(steps.lines, self._line_count)[steps.stops[folded]]
-        hidden = np.column_stack([steps.lines[folded] + 1, np.minimum(steps.end_lines[folded], next_lines - 1)])
-        return FoldedRows(self._line_count, hidden)
+        return np.column_stack([steps.lines[folded] + 1, np.minimum(steps.end_lines[folded], next_lines - 1)])
 
 
 class Folding:
@@ -73,20 +94,31 @@ class Folding:
         return Folds(steps, is_folded & (steps.end_lines > steps.lines), line_count)
 
 
+def headings_over(steps: StepTree, new: "LineSet", rows: Rows) -> list[tuple[int, int]]:
+    """The first line of each step that holds new lines which are on show, as a range."""
+    holding = np.flatnonzero(new.ranks(steps.end_lines + 1) > new.ranks(steps.lines))[:_MOST_HEADINGS]
+    spans = zip(steps.lines[holding].tolist(), steps.end_lines[holding].tolist(), strict=True)
+    return [(first, first) for first, last in spans if rows.row_of(last + 1) > rows.row_of(first)]
+
+
 def _outline(steps: StepTree, line_count: int) -> NDArray[np.bool_]:
-    """All is folded but what failed, what is running or was cut off, and a wrapper round the whole build."""
-    is_build = len(steps) >= _FEWEST_STEPS_TO_FOLD and steps.format != "diff"
-    is_folded = np.full(len(steps), is_build)
+    """All is folded but what failed, what is running or was cut off, and a wrapper round most of the build.
+
+    A run's jobs are folded unless they are running, and going to the cause opens one.
+    """
+    is_run = isinstance(steps, JoinedSteps)
+    is_folded = np.full(len(steps), is_run or (len(steps) >= _FEWEST_STEPS_TO_FOLD and steps.format != "diff"))
     has_children = steps.stops > np.arange(len(steps)) + 1
-    is_folded[has_children & (steps.end_lines - steps.lines >= _DOMINANT_SHARE * line_count) & _is_wrapper(steps)] = (
-        False
-    )
+    sizes, is_job = steps.end_lines - steps.lines, is_run & (steps.depths == 0)
+    log_sizes = sizes[is_job][is_job.cumsum() - 1] if is_run else line_count
+    is_folded[has_children & (sizes >= _DOMINANT_SHARE * log_sizes) & _is_wrapper(steps)] = False
     unfinished = [step for step in steps.path(line_count - 1) if steps[step].status in (Status.RUNNING, Status.UNKNOWN)]
     opened = np.array([*steps.failed(), *unfinished], np.int64)
     while len(opened):
         is_folded[opened] = False
         opened = steps.parents[opened]
         opened = opened[opened >= 0]
+    is_folded[is_job] = [steps[job].status is not Status.RUNNING for job in np.flatnonzero(is_job).tolist()]
     return is_folded
 
 
@@ -94,4 +126,4 @@ def _is_wrapper(steps: StepTree) -> NDArray[np.bool_]:
     """Steps whose lines lie mostly in their children, so that unfolding them shows little more than titles."""
     sizes = steps.end_lines - steps.lines + 1
     in_children = np.bincount(steps.parents + 1, sizes, minlength=len(steps) + 1)[1:]
-    return in_children >= _DOMINANT_SHARE * sizes
+    return in_children >= _WRAPPED_SHARE * sizes
