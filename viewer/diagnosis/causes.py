@@ -20,7 +20,7 @@ MOST_CAUSES = 3
 
 # A suspect's points, and how many it loses for each doubling of the other output between it and the failure.
 # A build seldom survives a failed test, however long ago, but often a stray "error:".
-_WORTH = {
+_WORTH: dict[Role, tuple[float, float]] = {
     Role.TEST: (13, 0.1),
     Role.FATAL: (13, 1.0),
     Role.DIAGNOSTIC: (12, 0.6),
@@ -51,6 +51,7 @@ _KNOWN_COST = 4
 _REPEAT_COST = 3  # for an error like an earlier one
 _LATER_FAILURE_COST = 4
 _WIDEST_LEAD = 8  # a suspect further behind the best is not worth showing
+_WIDEST_LEAD_OVER_WORDS = 6  # nor is one this far behind worth a search
 _AFTERMATH_SHARE = 0.125  # of the output after a tool has given up, this much counts as distance
 _SERIES_GAP = 200  # errors of one rule that lie no further apart are one series, as all failed tests are
 _GENERIC_SERIES_GAP = 10  # errors of no known tool have little in common but being close
@@ -95,15 +96,15 @@ def rank_causes(
         for points, cause in found:
             suspects.append((points - cost - _KNOWN_COST * bool(is_known and is_known(cause.problem)), cause))
 
-    def floor() -> float:
-        return max((points for points, _ in suspects), default=-math.inf) - _WIDEST_LEAD
+    def best() -> float:
+        return max((points for points, _ in suspects), default=-math.inf)
 
     for place, failure in enumerate(find_failures(lines, steps, problems)):
         cost = place * _LATER_FAILURE_COST
         add(_errors(failure, lines, steps, problems.rules, flaky_lines), cost)
-        add(_last_words(failure, lines, problems, floor() + cost), cost)
+        add(_last_words(failure, lines, problems, best() + cost - _WIDEST_LEAD_OVER_WORDS), cost)
     causes: list[Cause] = []
-    fewest = floor()
+    fewest = best() - _WIDEST_LEAD
     for points, cause in sorted(suspects, key=lambda suspect: (-suspect[0], suspect[1].problem.line)):
         if points < fewest or len(causes) == MOST_CAUSES:
             break
@@ -205,7 +206,10 @@ def _last_words(failure: Failure, lines: Lines, problems: Problems, floor: float
     reach = next((far for far in _REACHES if worth - fading * _doublings(far) < floor), _REACHES[-1])
     output = last_output(lines, problems, failure.start, failure.stop, reach)
     if output.last:
-        for complaint in (*output.complaints, *marked_tests(lines, problems, failure.start, output)):
+        worth, fading = _WORDING_WORTH[Wording.FAILED_TEST]
+        looks_further = worth - fading * _doublings(reach) >= floor
+        marks = marked_tests(lines, problems, failure.start, output) if looks_further else []
+        for complaint in (*output.complaints, *marks):
             worth, fading = _WORDING_WORTH[complaint.wording]
             points = worth - fading * _doublings(complaint.distance)
             yield points, Cause(complaint.problem, "a complaint in the failed command's last output")

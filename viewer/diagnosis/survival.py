@@ -33,10 +33,8 @@ def came_afterwards(error: Error, failure: Failure, lines: Lines) -> bool:
 
 def _tool_passed(texts: list[str], rules: Rules) -> bool:
     """Whether a tool says that it passed before any counts failures."""
-    for place, text in enumerate(texts):
-        if any(closing.verdict is Verdict.PASSED for closing in rules.closing_lines_in(text)):
-            return not any(map(is_tally, texts[: place + 1]))
-    return False
+    places = [place for place, closing in rules.closing_lines_in(texts) if closing.verdict is Verdict.PASSED]
+    return bool(places) and not any(map(is_tally, texts[: places[0] + 1]))
 
 
 def _said(lines: Lines, start: int, stop: int) -> list[str]:

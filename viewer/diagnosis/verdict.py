@@ -1,6 +1,5 @@
 """Read from a log's last lines whether its build passed."""
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ _Tail = list[tuple[int, str]]  # the last lines that are not blank, the last fir
 
 
 class _Seen(NamedTuple):
-    ending: ClosingLine
+    closing: ClosingLine
     line: int
     distance: int
 
@@ -39,13 +38,14 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
     if problems.kind is LogType.QUOTED:
         return Verdict.UNKNOWN
     tail = _tail(lines)
-    if job := _job_ending(lines, steps, problems, tail):
-        if job.ending.verdict is not Verdict.UNKNOWN:
-            return job.ending.verdict
+    seen = _closing_lines(lines, problems, tail)
+    if job := _job_closing(seen, steps):
+        if job.closing.verdict is not Verdict.UNKNOWN:
+            return job.closing.verdict
         return Verdict.FAILED if steps.failed() else Verdict.PASSED
     if is_growing:
         return Verdict.UNKNOWN
-    tools = list(_endings(lines, problems, tail, is_job=False))
+    tools = [each for each in seen if not each.closing.is_job]
     if problems.kind is LogType.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail, tools)):
         return Verdict.FAILED
     return _tools_verdict(problems, tail, tools)
@@ -53,29 +53,28 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
 
 def has_job_ended(lines: Lines, steps: StepTree, problems: Problems) -> bool:
     """Whether a runner's closing line has come, so that nothing runs any more."""
-    return _job_ending(lines, steps, problems, _tail(lines)) is not None
+    return _job_closing(_closing_lines(lines, problems, _tail(lines)), steps) is not None
 
 
 def _tail(lines: Lines) -> _Tail:
     return list(islice(bodies_before(lines, len(lines)), _JOB_REACH))
 
 
-def _job_ending(lines: Lines, steps: StepTree, problems: Problems, tail: _Tail) -> _Seen | None:
-    return next((each for each in _endings(lines, problems, tail, is_job=True) if _is_closing(each, steps)), None)
+def _closing_lines(lines: Lines, problems: Problems, tail: _Tail) -> list[_Seen]:
+    return [
+        _Seen(closing, tail[distance][0], distance)
+        for distance, closing in problems.rules.closing_lines_in([body for _, body in tail])
+        if not (closing.unless and compiled(closing.unless).search(lines.text(tail[distance][0])))
+    ]
 
 
-def _endings(lines: Lines, problems: Problems, tail: _Tail, is_job: bool) -> Iterator[_Seen]:
-    return (
-        _Seen(ending, line, distance)
-        for distance, (line, body) in enumerate(tail)
-        for ending in problems.rules.closing_lines_in(body)
-        if ending.is_job == is_job and not (ending.unless and compiled(ending.unless).search(lines.text(line)))
-    )
+def _job_closing(seen: list[_Seen], steps: StepTree) -> _Seen | None:
+    return next((each for each in seen if each.closing.is_job and _is_closing(each, steps)), None)
 
 
 def _is_closing(seen: _Seen, steps: StepTree) -> bool:
     """A job that went on to further steps only quoted the line, as when it printed another job's log."""
-    return seen.ending.verdict is not Verdict.PASSED or not len(steps) or steps.lines[-1] <= seen.line
+    return seen.closing.verdict is not Verdict.PASSED or not len(steps) or steps.lines[-1] <= seen.line
 
 
 def _broke_off_failing(lines: Lines, steps: StepTree, problems: Problems, tail: _Tail, tools: list[_Seen]) -> bool:
@@ -106,13 +105,13 @@ def _ends_complaining(problems: Problems, tail: _Tail) -> bool:
 
 
 def _passed_at(seen: list[_Seen]) -> int:
-    return next((each.line for each in seen if each.ending.verdict is Verdict.PASSED), -1)
+    return next((each.line for each in seen if each.closing.verdict is Verdict.PASSED), -1)
 
 
 def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdict:
     """Where no runner closed the log, the last word of its tools decides."""
     last = seen[0] if seen else None
-    if last and last.ending.verdict is Verdict.FAILED:
+    if last and last.closing.verdict is Verdict.FAILED:
         return Verdict.FAILED
     passed_at = _passed_at(seen)
     if not problems.is_server_log and (
@@ -123,7 +122,7 @@ def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdic
     if last and last.distance < _TOOL_REACH and problems.kind is not LogType.JOB:
         # The last of several suites may pass after an earlier one has failed.
         recent = errors_between(problems, tail[-1][0], last.line)
-        return Verdict.UNKNOWN if any(error.role is Role.SUMMARY for error in recent) else last.ending.verdict
+        return Verdict.UNKNOWN if any(error.role is Role.SUMMARY for error in recent) else last.closing.verdict
     return Verdict.UNKNOWN
 
 

@@ -97,12 +97,15 @@ class Rules(NamedTuple):
     def boundary(self) -> re.Pattern[str]:
         return compiled("|".join(f"(?:{pattern})" for pattern in self.boundaries))
 
-    def closing_lines_in(self, line_body: str) -> list[ClosingLine]:
-        """Those that a line is, leaving their `unless` aside."""
+    def closing_lines_in(self, bodies: Sequence[str]) -> list[tuple[int, ClosingLine]]:
+        """The closing lines among some lines, each with its place there. Their `unless` is left aside."""
+        text = "\n".join(bodies)
+        likely = [(each, found) for each in self.endings if (found := [part for part in each.triggers if part in text])]
         return [
-            closing
-            for closing in self.endings
-            if compiled(_any_of(closing.triggers)).search(line_body) and compiled(closing.pattern).search(line_body)
+            (place, closing)
+            for place, body in enumerate(bodies)
+            for closing, triggers in likely
+            if any(trigger in body for trigger in triggers) and compiled(closing.pattern).search(body)
         ]
 
     def recapped(self) -> dict[int, set[int]]:
@@ -112,11 +115,6 @@ class Rules(NamedTuple):
             for number, rule in enumerate(self.rules)
             if rule.recaps
         }
-
-
-@cache
-def _any_of(triggers: tuple[str, ...]) -> str:
-    return "|".join(map(re.escape, triggers))
 
 
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "none": None}
