@@ -135,5 +135,10 @@ class Document(ABC):
         return bool(self.steps) and self.steps.format != "diff" and not self.problems.is_server_log
 
     @property
+    def has_builds(self) -> bool:
+        """Whether it is a build, or a run with one among its jobs."""
+        return any(job.document.is_build for job in self.jobs) if self.jobs else self.is_build
+
+    @property
     def _is_bare_server_log(self) -> bool:
         return self.problems.is_server_log and not self.steps

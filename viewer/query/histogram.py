@@ -19,7 +19,7 @@ from viewer.text.timestamps import SECOND
 
 MOST_BARS = 100
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
-_ROUND_SECONDS = (
+ROUND_SECONDS = (
     *(unit * count for unit in (1, _MINUTE) for count in (1, 2, 5, 10, 15, 30)),
     *(_HOUR * count for count in (1, 2, 3, 6, 12)),
     *(_DAY * count for count in (1, 2, 7, 14, 30, 90, 365, 3650, 36500, 365000)),
@@ -67,8 +67,8 @@ class Histogram:
         if not cells.size:
             return []
         first, last = cells[_START, [0, -1]].tolist()
-        fitting = (each for each in _ROUND_SECONDS if not each % self.grain and last // each - first // each < most)
-        seconds = next(fitting, _ROUND_SECONDS[-1])
+        fitting = (each for each in ROUND_SECONDS if not each % self.grain and last // each - first // each < most)
+        seconds = next(fitting, ROUND_SECONDS[-1])
         found = {column[_START]: column for column in _coarsened(cells, seconds).T.tolist()}
         bars = []
         for start in range(first - first % seconds, last + 1, seconds):

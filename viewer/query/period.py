@@ -91,6 +91,16 @@ def is_length(text: str) -> bool:
     return bool(text.strip()) and not _LENGTH.sub("", text.strip())
 
 
+def parse_shift(text: str) -> int:
+    """A length with a sign, such as `-1.5s`, in microseconds. Nothing at all is 0."""
+    sign, length = (text.strip()[:1], text.strip()[1:]) if text.strip().startswith(("+", "-")) else ("+", text.strip())
+    if length in ("", "0"):
+        return 0
+    if not is_length(length):
+        raise TimeError("a step in time is written as +30s, +5m, -2h or +1d")
+    return parse_bound(length, is_end=False).clock * (-1 if sign == "-" else 1)
+
+
 def _is_dated(block: RecordBlock) -> Mask:
     return (block.times > _LONGEST_UNDATED) | block.format.time.is_dated
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from viewer.document import Document
 from viewer.formats.time_format import Time
-from viewer.query.period import Bound, TimeError, parse_bound
+from viewer.query.period import Bound, TimeError, parse_bound, parse_shift
 from viewer.records import NO_TIME, Records
 from viewer.records.ordering import sorting_keys
 from viewer.text.timestamps import DAY, SECOND
@@ -18,18 +18,16 @@ def find_time(document: Document, text: str, current_line: int = 0) -> int:
     `14:32` is on the day nearest the current line's on which the log has that time. `+5m` and `-5m` count from the
     current line, and `5m` back from the end. Raises `TimeError`.
     """
-    sign = text.strip()[:1] if text.strip().startswith(("+", "-")) else ""
-    bound = parse_bound(text.strip().removeprefix(sign), is_end=False)
-    if sign and not bound.is_relative:
-        raise TimeError("a step in time is written as +30s, +5m, -2h or +1d")
+    is_step = text.strip().startswith(("+", "-"))
+    bound = Bound(-parse_shift(text), is_relative=True) if is_step else parse_bound(text.strip(), is_end=False)
     job = next((job for job in reversed(document.jobs) if job.first_line <= current_line), None)
     records, first_line = (job.document.records, job.first_line) if job else (document.records, 0)
     if not records.lines or not records.has_times:
         raise TimeError("this log has no timestamps")
     here = records.time_at(min(current_line - first_line, len(records.lines) - 1)) or records.first_time() or Time(0, 0)
     if bound.is_relative:
-        base = here if sign else records.last_time() or here
-        return first_line + line_at_time(records, base.utc + (bound.clock if sign == "+" else -bound.clock))
+        base = here if is_step else records.last_time() or here
+        return first_line + line_at_time(records, base.utc - bound.clock)
     line = line_at_time(records, _target(records, bound, here))
     there = records.time_at(line)
     if there and there.offset != here.offset and bound.zone is None and len(records.formats) == 1:  # summer time

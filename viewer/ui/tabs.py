@@ -56,6 +56,9 @@ class Tabs(QTabWidget):
         page = self.currentWidget()
         return page.tab if isinstance(page, _Page) else None
 
+    def origins(self) -> list[Origin]:
+        return [page.model.origin for page in self._pages()]
+
     def open(self, origin: Origin) -> TabModel:
         """Show a log. One that is open already is only brought to the front."""
         same = (page for page in self._pages() if page.model.origin.is_same_as(origin))

@@ -13,7 +13,7 @@ from viewer.support.folders import resource_folder
 
 _COLOURS = (
     "background text dimmed accent error warning success error_background warning_background success_background "
-    "mark match current_match current_line selection step_background window button border"
+    "chart_warning mark match current_match current_line selection step_background window button border"
 )
 _SYNTAX = "number string path keyword"
 _SMALLEST_DEFAULT_POINTS = 10
@@ -35,6 +35,7 @@ class Theme:
     error_background: QColor
     warning_background: QColor
     success_background: QColor
+    chart_warning: QColor  # far from `error` in lightness, for those who cannot tell the two by hue
     mark: QColor
     match: QColor  # behind a match
     current_match: QColor

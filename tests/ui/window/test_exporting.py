@@ -58,7 +58,7 @@ def test_too_much_for_the_clipboard_is_offered_for_saving(start, write_log, monk
 
 def test_a_saved_view_of_a_utf16_log_opens_again(start, write_log, tmp_path):
     user = start("-e", "é", write_log("é one\ntwo\né three\n".encode("utf-16")))
-    user.tab.exporter.save(user.tab.exporter.view(), tmp_path / "saved.log")
+    user.tab.exporter.save(user.tab.exporter.view().chunks(), tmp_path / "saved.log")
     user.wait_for(lambda: user.message.startswith("Saved"))
     assert (tmp_path / "saved.log").read_bytes() == "é one\né three\n".encode()
 
@@ -67,14 +67,14 @@ def test_an_open_log_is_never_saved_over(start, write_log, tmp_path):
     path = write_log(LOG)
     (tmp_path / "alias.log").hardlink_to(path)
     user = start(path)
-    user.tab.exporter.save(user.tab.exporter.view(), tmp_path / "alias.log")
+    user.tab.exporter.save(user.tab.exporter.view().chunks(), tmp_path / "alias.log")
     assert "open here" in user.dialog.text()
     assert path.read_text() == LOG
 
 
 def test_a_failed_save_is_explained(start, write_log, tmp_path):
     user = start(write_log(LOG))
-    user.tab.exporter.save(user.tab.exporter.view(), tmp_path / "absent" / "saved.log")
+    user.tab.exporter.save(user.tab.exporter.view().chunks(), tmp_path / "absent" / "saved.log")
     user.wait_for(QApplication.activeModalWidget)
     assert "Cannot save" in user.dialog.text()
 
@@ -83,7 +83,7 @@ def test_a_failed_save_is_explained(start, write_log, tmp_path):
 def test_saving_over_a_private_file_keeps_it_private(start, write_log):
     user, path = start(write_log("secret\n")), write_log("before\n", "saved.log")
     path.chmod(0o600)
-    user.tab.exporter.save(user.tab.exporter.view(), path)
+    user.tab.exporter.save(user.tab.exporter.view().chunks(), path)
     user.wait_for(lambda: user.message.startswith("Saved"))
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("secret\n", 0o600)
 
@@ -95,7 +95,7 @@ def test_saving_a_log_that_was_cut_fails_aloud_and_changes_nothing(start, write_
     everything = user.tab.exporter.view()
     log.write_text(rest + "x\n")
     user.wait_for(lambda: user.tab.model.document.lines.generation != everything.lines.generation)
-    user.tab.exporter.save(everything, path)
+    user.tab.exporter.save(everything.chunks(), path)
     user.wait_for(lambda: QApplication.activeModalWidget() or user.message)
     assert user.dialog.text().startswith("Nothing was saved")
     assert (path.read_text(), list(tmp_path.glob("saved.log?*"))) == ("before\n", [])

@@ -76,8 +76,8 @@ def test_a_log_that_has_gone_is_named_and_the_rest_comes_back(start, logs):
 def test_a_merge_is_saved_but_never_over_one_of_its_logs(start, logs, tmp_path):
     user = start("--merge", *logs)
     exporter = user.tab.exporter
-    exporter.save(exporter.view(), tmp_path / "saved.log")
+    exporter.save(exporter.view().chunks(), tmp_path / "saved.log")
     user.wait_for(lambda: user.message.startswith("Saved"))
     assert [line.partition("INFO ")[2] for line in (tmp_path / "saved.log").read_text().splitlines()] == IN_ORDER
-    exporter.save(exporter.view(), logs[1])
+    exporter.save(exporter.view().chunks(), logs[1])
     assert "open here" in user.dialog.text()

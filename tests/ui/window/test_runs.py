@@ -93,11 +93,11 @@ def test_a_filter_and_saving_cross_jobs_but_never_overwrite_one(start, tmp_path)
     folder = write_run(tmp_path / "run")
     user = start("-e", "fetched", "-e", "sum.c", folder)
     exporter = user.tab.exporter
-    exporter.save(exporter.view(), tmp_path / "saved.log")
+    exporter.save(exporter.view().chunks(), tmp_path / "saved.log")
     user.wait_for(lambda: user.message.startswith("Saved"))
     texts = [line.partition("Z ")[2] for line in (tmp_path / "saved.log").read_text().splitlines()]
     assert texts == ["fetched", "fetched", ERROR, "fetched"]
-    exporter.save(exporter.view(), folder / "2_docs.txt")
+    exporter.save(exporter.view().chunks(), folder / "2_docs.txt")
     assert "open here" in user.dialog.text()
     assert (folder / "2_docs.txt").read_text() == JOBS["2_docs.txt"]
 

@@ -1,17 +1,19 @@
 """The commands that take more than one call."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import qVersion
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-)
+from PySide6.QtWidgets import QAbstractItemView
 
 from viewer import __version__
 from viewer.query import Pattern
 from viewer.ui.actions.command import Command, Workspace
 from viewer.ui.dialogs import prompts
+from viewer.ui.model import jumps
 from viewer.ui.model.filter_state import Term
+from viewer.ui.model.parts import KINDS, Part
+from viewer.ui.tab.extras import make_kinds
 from viewer.ui.tab.log_tab import LogTab
 
 
@@ -43,15 +45,34 @@ def ask_font(space: Workspace) -> None:
 
 
 def ask_line(tab: LogTab) -> None:
-    def go(text: str) -> None:
-        digits = text.strip().replace(",", "")
-        if digits.isascii() and digits.isdigit() and len(digits) < 19:
-            tab.model.go_to(max(0, int(digits) - 1))
-        else:
-            tab.model.told.emit(f"{text!r} is not a line number")
+    document = tab.model.document
+    question = (
+        "Line of this job"
+        if document and document.jobs
+        else f"Line, from 1 to {len(document.lines if document else ()):,}"
+    )
+    if document and document.records.has_times:
+        question += "; or a time, as 14:32, 2026-03-01 14:32 or +5m"
+    prompts.ask_text(tab, "Go to", f"{question}:", "", partial(jumps.to_line_or_time, tab.model))
 
-    count = len(tab.model.document.lines) if tab.model.document else 0
-    prompts.ask_text(tab, "Go to line", f"Line, from 1 to {count:,}:", "", go)
+
+def part_command(name: str, text: str, part: Part, letters: tuple[str, ...] = ()) -> Command:
+    """The switch for a part of the tab."""
+
+    def toggle(tab: LogTab) -> None:
+        part.choose(tab.model, is_wanted=not part.is_wanted(tab.model))
+
+    def is_checked(space: Workspace) -> bool:
+        return bool(space.tabs.current and part.is_wanted(space.tabs.current.model))
+
+    return Command(name, text, (), letters, on_tab=toggle, is_checked=is_checked)
+
+
+def show_kinds(space: Workspace) -> None:
+    if tab := space.tabs.current:
+        KINDS.choose(tab.model, is_wanted=True)
+        space.store.preferences.change(side_panel=True)
+        tab.side_panel.bring_up(tab.extra(make_kinds))
 
 
 def merge_with(tab: LogTab) -> None:

@@ -8,10 +8,11 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from viewer.source import SourceError
+from viewer.ui.actions import comparing, times
 from viewer.ui.actions.command import Command, Submenu, Workspace
-from viewer.ui.actions.submenus import add_entry
 from viewer.ui.actions.table import LOG_MENU, MENUS, MOVES, STEP_MENU
 from viewer.ui.model.jumps import show_only_step
+from viewer.ui.panels.widgets import add_entry, passing_menu
 from viewer.ui.tab.log_tab import LogTab
 
 _KEY_NAMES = {"\r": "Enter", " ": "Space"}
@@ -102,9 +103,18 @@ class Menus(QObject):
         tab.view.customContextMenuRequested.connect(partial(self._show_log_menu, tab))
         tab.side_panel.steps.menu_requested.connect(partial(self._show_step_menu, tab))
         tab.filter_panel.saved.setMenu(self.submenus["saved_filters"])
+        tab.view.badge_clicked.connect(partial(self._show_badge_menu, tab))
+        tab.banner.compare_button.setMenu(self.submenus["compare"])
+        tab.banner.sibling_button.clicked.connect(lambda: comparing.with_siblings(tab))
+        tab.filter_panel.comparison_removed.connect(lambda: comparing.compare(tab, None))
+
+    def _show_badge_menu(self, tab: LogTab, name: str, point: QPoint) -> None:
+        menu = passing_menu(tab)
+        times.add_log_entries(menu, tab, name)
+        menu.popup(point)
 
     def _show_log_menu(self, tab: LogTab, point: QPoint) -> None:
-        menu = _passing_menu(tab)
+        menu = passing_menu(tab)
         if reference := tab.view.reference_at(point):
             add_entry(menu, f"Open {str(reference)[-60:]}", lambda: tab.line_actions.open(reference))
             add_entry(menu, "Copy Reference", lambda: tab.exporter.copy_text(str(reference), "the reference"))
@@ -117,17 +127,12 @@ class Menus(QObject):
         menu.popup(tab.view.viewport().mapToGlobal(point))
 
     def _show_step_menu(self, tab: LogTab, step: int, point: QPoint) -> None:
-        menu, exporter = _passing_menu(tab), tab.exporter
+        menu, exporter = passing_menu(tab), tab.exporter
         add_entry(menu, "Show Only This Step", lambda: show_only_step(tab.model, step))
+        add_entry(menu, "Longest Silences…", lambda: times.show_silences(tab, step))
         add_entry(menu, "Copy Step", lambda: exporter.copy(exporter.step(step)))
         add_entry(menu, "Save Step…", lambda: exporter.ask_to_save(exporter.step(step)))
         menu.addSeparator()
         menu.addActions([self.actions["fold_all"], self.actions["unfold_all"]])
         menu.aboutToHide.connect(tab.side_panel.steps.resume_tracking)
         menu.popup(point)
-
-
-def _passing_menu(tab: LogTab) -> QMenu:
-    menu = QMenu(tab)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    return menu

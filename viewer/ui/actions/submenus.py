@@ -10,24 +10,23 @@ from PySide6.QtWidgets import QMenu
 from viewer.source import ENCODINGS
 from viewer.steps import PLAIN, load_dialects
 from viewer.ui.actions.command import Workspace
+from viewer.ui.actions.times import add_clock_entries
 from viewer.ui.dialogs import prompts
 from viewer.ui.log_view import TimestampMode
 from viewer.ui.model.filter_state import FilterState
-from viewer.ui.panels.widgets import menu_text
+from viewer.ui.panels.widgets import add_entry
 
 _Value = TypeVar("_Value")
 _THEMES = {"system": "As the System", "light": "Light", "dark": "Dark"}
 _TIMESTAMPS = {
     "automatic": "Automatic",
     TimestampMode.WRITTEN.value: "As Written",
+    TimestampMode.LOCAL.value: "In Local Time",
+    TimestampMode.UTC.value: "In UTC",
     TimestampMode.HIDDEN.value: "Hidden",
     TimestampMode.ELAPSED.value: "Time since the Start",
     TimestampMode.GAP.value: "Gap from the Line Before",
 }
-
-
-def add_entry(menu: QMenu, text: str, act: Callable[[], object]) -> None:
-    menu.addAction(menu_text(text)).triggered.connect(lambda: act())
 
 
 def fill_recent(menu: QMenu, space: Workspace) -> None:
@@ -69,6 +68,10 @@ def fill_themes(menu: QMenu, space: Workspace) -> None:
 def fill_timestamps(menu: QMenu, space: Workspace) -> None:
     preferences = space.store.preferences
     _add_choices(menu, _TIMESTAMPS, preferences.settings.timestamps, lambda mode: preferences.change(timestamps=mode))
+    if (tab := space.tabs.current) and (document := tab.model.document) and document.records.has_times:
+        line = tab.model.current_line
+        menu.addSeparator()
+        add_clock_entries(menu, tab, document.origin(line).name if document.log_names and line is not None else None)
 
 
 def fill_formats(menu: QMenu, space: Workspace) -> None:

@@ -1,9 +1,9 @@
 """Every command, with its place in the menus and its keys."""
 
 from viewer.problems import Severity
-from viewer.ui.actions import handlers, submenus
+from viewer.ui.actions import comparing, handlers, submenus, times
 from viewer.ui.actions.command import Command, Entry, Submenu
-from viewer.ui.model import jumps
+from viewer.ui.model import jumps, parts
 
 _SIDEWAYS_COLUMNS = 8
 
@@ -15,6 +15,7 @@ _FILE: tuple[Entry, ...] = (
     Command("paste", "Open from &Clipboard", ("Ctrl+V",), on_workspace=lambda space: space.opener.paste()),
     Command("reload", "Re&load", ("F5",), on_tab=lambda tab: tab.reload()),
     None,
+    Submenu("compare", "Compare &with", comparing.fill_compare, needs_log=True),
     Command("merge_with", "&Merge with…", ("Ctrl+Shift+M",), on_tab=handlers.merge_with),
     Command("merged", "Merged by T&ime", on_tab=handlers.toggle_merge,
             is_checked=lambda space: bool(space.tabs.current and space.tabs.current.model.origin.merged)),
@@ -28,6 +29,8 @@ _FILE: tuple[Entry, ...] = (
             on_tab=lambda tab: tab.exporter.ask_to_save(tab.exporter.selection())),
     Command("save_step", "Save S&tep…",
             on_tab=lambda tab: tab.exporter.ask_to_save(tab.exporter.step(tab.model.current_step))),
+    Command("save_json", "Save Records as &JSON Lines…", on_tab=lambda tab: tab.exporter.ask_to_save_records("jsonl")),
+    Command("save_csv", "Save Records as CS&V…", on_tab=lambda tab: tab.exporter.ask_to_save_records("csv")),
     None,
     Command("close", "Close Ta&b", ("Ctrl+W",), on_tab=lambda tab: tab.close_requested.emit()),
     Command("quit", "&Quit", ("Ctrl+Q",), on_workspace=lambda space: space.window.close()),
@@ -71,6 +74,7 @@ _SEARCH: tuple[Entry, ...] = (
             on_tab=lambda tab: handlers.filter_by_selection(tab, excludes=True)),
     Command("filter_step", "Show Only This S&tep",
             on_tab=lambda tab: jumps.show_only_step(tab.model, tab.model.current_step)),
+    Command("new_since", "Show What Is N&ew Since…", on_tab=comparing.ask_new_since),
     Command("flip", "Flip between Filtered and &Whole Log", ("Ctrl+T",), ("t",),
             on_tab=lambda tab: jumps.flip_filter(tab.model)),
     Command("clear_filter", "&Clear Filter", ("Ctrl+Shift+X",),
@@ -86,11 +90,17 @@ _VIEW: tuple[Entry, ...] = (
             is_checked=lambda space: space.store.preferences.settings.wrap),
     Command("side_panel", "Steps and &Problems", ("Ctrl+B",), on_workspace=handlers.toggler("side_panel"),
             is_checked=lambda space: space.store.preferences.settings.side_panel),
+    Command("kinds", "&Kinds of Line", (), ("K",), on_workspace=handlers.show_kinds),
+    handlers.part_command("histogram", "&Histogram", parts.HISTOGRAM),
+    handlers.part_command("record", "Recor&d Pane", parts.RECORD, ("r",)),
+    Command("readable", "Reada&ble Records", (), ("a",), on_workspace=handlers.toggler("readable_records"),
+            is_checked=lambda space: space.store.preferences.settings.readable_records),
     Command("line_in_full", "&Line in Full…", ("Ctrl+I",), ("p",), on_tab=lambda tab: tab.line_actions.show_in_full()),
     None,
     Command("fold", "Fold or &Unfold Step", (), ("Enter",), on_tab=lambda tab: jumps.toggle_fold(tab.model)),
     Command("fold_all", "Fold &All", (), ("<",), on_tab=lambda tab: tab.model.set_folded(None, True)),
     Command("unfold_all", "U&nfold All", (), (">",), on_tab=lambda tab: tab.model.set_folded(None, False)),
+    handlers.part_command("repeats", "Fold Repeats", parts.REPEATS, ("z",)),
     None,
     Submenu("timestamps", "Ti&mestamps", submenus.fill_timestamps),
     Submenu("format", "F&ormat", submenus.fill_formats, needs_log=True),
@@ -122,10 +132,14 @@ _GO: tuple[Entry, ...] = (
             on_tab=lambda tab: jumps.to_next_step(tab.model, backwards=True)),
     Command("next_mark", "Next &Mark", (), ("]",), on_tab=lambda tab: jumps.to_mark(tab.model)),
     Command("previous_mark", "Previous Mar&k", (), ("[",), on_tab=lambda tab: jumps.to_mark(tab.model, backwards=True)),
+    Command("next_new", "Next New Lines", (), ("d",), on_tab=lambda tab: jumps.to_new(tab.model)),
+    Command("previous_new", "Previous New Lines", (), ("D",),
+            on_tab=lambda tab: jumps.to_new(tab.model, backwards=True)),
+    Command("silences", "Lon&gest Silences…", on_tab=lambda tab: times.show_silences(tab, None)),
     None,
     Command("first", "&First Line", ("Ctrl+Home",), ("g",), on_tab=lambda tab: jumps.to_first(tab.model)),
     Command("last", "L&ast Line", ("Ctrl+End",), ("G",), on_tab=lambda tab: jumps.to_last(tab.model)),
-    Command("line", "&Line…", ("Ctrl+G", "Ctrl+L"), (":",), on_tab=handlers.ask_line),
+    Command("line", "&Line or Time…", ("Ctrl+G", "Ctrl+L"), (":",), on_tab=handlers.ask_line),
     Command("back", "&Back", ("Alt+Left",), on_tab=lambda tab: tab.model.go_back()),
     Command("forward", "F&orward", ("Alt+Right",), on_tab=lambda tab: tab.model.go_back(forwards=True)),
     None,
@@ -156,7 +170,7 @@ MOVES = (
 MENUS = {"&File": _FILE, "&Edit": _EDIT, "&Search": _SEARCH, "&View": _VIEW, "&Go": _GO, "&Help": _HELP}
 LOG_MENU = (
     *("copy", "copy_numbered", "copy_bare", "save_selection", None),
-    *("find_selection", "show_only", "hide", "highlight", None),
+    *("find_selection", "show_only", "hide", "new_since", "highlight", None),
     *("mark", "line_in_full"),
 )
 STEP_MENU = (None, "filter_step", "copy_step", "save_step")

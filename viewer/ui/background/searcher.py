@@ -1,5 +1,7 @@
 """The thread that keeps one filter, or one find, up with a log."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject
 
 from viewer.document import Document
@@ -9,6 +11,9 @@ from viewer.source import SourceChangedError
 from viewer.ui.background.worker import Worker
 from viewer.ui.model.search import SearchResult, SearchState
 from viewer.ui.model.tab_model import TabModel
+
+if TYPE_CHECKING:
+    from viewer.query.kinds import KindCounter
 
 _FIRST_SLICE_SECONDS = 0.015
 SLICE_SECONDS = 0.1
@@ -22,6 +27,7 @@ class Searcher(Worker):
         self._model = model
         self._state = state
         self._request: tuple[Filter, Document] | None = None
+        self._kinds: KindCounter | None = None
         self._search: Search | None = None  # the thread's own, as is the next
         self._given_up: tuple[Filter, int] | None = None
         model.changed.connect(self._keep_up)
@@ -29,6 +35,7 @@ class Searcher(Worker):
 
     def _keep_up(self) -> None:
         if self._state.request is not self._request:
+            self._kinds = self._model.kind_counter if self._state.wanted.needs_kinds else None
             self._request = self._state.request
             self.wake()
 
@@ -47,7 +54,7 @@ class Searcher(Worker):
         seconds, self._given_up = SLICE_SECONDS, None
         try:
             if self._search is None or self._search.filter != wanted:
-                self._search, seconds = Search(wanted), _FIRST_SLICE_SECONDS
+                self._search, seconds = Search(wanted, self._kinds), _FIRST_SLICE_SECONDS
             has_more = self._search.run(document, seconds)
         except SourceChangedError:  # the reader starts again, and a new request comes
             self._search = None

@@ -81,11 +81,11 @@ def ask_folder(parent: QWidget, title: str, on_answer: Callable[[Path], None]) -
     show_dialog(dialog)
 
 
-def ask_save_path(parent: QWidget, on_answer: Callable[[Path], None]) -> None:
+def ask_save_path(parent: QWidget, on_answer: Callable[[Path], None], name: str = "excerpt.log") -> None:
     dialog = QtWidgets.QFileDialog(parent, "Save as")
     dialog.setAcceptMode(QtWidgets.QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile("excerpt.log")
-    dialog.fileSelected.connect(lambda name: on_answer(Path(name)))
+    dialog.selectFile(name)
+    dialog.fileSelected.connect(lambda chosen: on_answer(Path(chosen)))
     show_dialog(dialog)
 
 

@@ -45,9 +45,9 @@ def answer_of(update: LogUpdate, cause_number: int) -> Answer | None:
     """None where there is nothing to tell. `cause_number` is the cause that the user has gone to."""
     document, diagnosis = update.document, update.diagnosis
     if diagnosis is None:
-        is_due = _is_of_builds(document) or (document.problems.is_server_log and not document.jobs)
+        is_due = document.has_builds or (document.problems.is_server_log and not document.jobs)
         return Answer(Status.RUNNING, "Reading…", statements=(Statement(""),)) if is_due else None
-    if diagnosis.verdict is Verdict.UNKNOWN and not _is_of_builds(document):
+    if diagnosis.verdict is Verdict.UNKNOWN and not document.has_builds:
         return _server_answer(update.activity) if update.activity else None
     is_running = diagnosis.verdict is Verdict.UNKNOWN and document.is_growing
     status = Status.RUNNING if is_running else Status(diagnosis.verdict.value)
@@ -75,10 +75,6 @@ def _server_answer(activity: "Activity") -> Answer:
     if not statements:
         return Answer(Status.UNKNOWN, activity.headline, "", (Statement(activity.span_text, is_aside=True),), "info")
     return Answer(Status.UNKNOWN, activity.headline, activity.span_text, statements, "warning")
-
-
-def _is_of_builds(document: Document) -> bool:
-    return any(job.document.is_build for job in document.jobs) if document.jobs else document.is_build
 
 
 def _headline(document: Document, diagnosis: Diagnosis, status: Status) -> str:

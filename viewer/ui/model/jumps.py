@@ -3,8 +3,11 @@
 from bisect import bisect_left, bisect_right
 
 from viewer.problems import Severity
+from viewer.query.period import TimeError
 from viewer.ui.model.filter_state import StepChoice
 from viewer.ui.model.tab_model import TabModel
+
+_MOST_DIGITS = 19
 
 
 def lead_the_way(model: TabModel) -> None:
@@ -41,6 +44,40 @@ def to_last(model: TabModel) -> None:
 def to_offset(model: TabModel, offset: int) -> None:
     if model.document:
         model.go_to(model.document.lines.line_at(offset))
+
+
+def line_named(model: TabModel, text: str) -> int | None:
+    """The line that a number means: in a run, the current job's. None where `text` is no number."""
+    digits, document = text.strip().replace(",", ""), model.document
+    if not (digits.isascii() and digits.isdigit() and len(digits) < _MOST_DIGITS):
+        return None
+    line = max(0, int(digits) - 1)
+    if document and document.jobs and model.current_line is not None:
+        in_job = document.line_of(document.origin(model.current_line)._replace(line=line))
+        return line if in_job is None else in_job
+    return line
+
+
+def to_line_or_time(model: TabModel, text: str) -> None:
+    from viewer.query.time_search import find_time  # most launches do without it
+
+    if (line := line_named(model, text)) is not None:
+        model.go_to(line)
+    elif model.document:
+        try:
+            model.go_to(find_time(model.document, text, model.current_line or 0))
+        except TimeError as error:
+            model.told.emit(f"Cannot go there: {error}")
+
+
+def to_new(model: TabModel, *, backwards: bool = False) -> None:
+    """Go to the start of the next stretch of new lines."""
+    if not model.document or not (comparison := model.document.comparison):
+        model.told.emit("Compare this log with another first")
+    elif (line := comparison.new.next_stretch(model.here, backwards)) is None:
+        model.told.emit(f"No {'earlier' if backwards else 'later'} new line")
+    else:
+        model.go_to(line)
 
 
 def to_problem(model: TabModel, severity: Severity, *, backwards: bool = False) -> None:

@@ -74,7 +74,8 @@ def _compared(reader: Reader, origin: Origin) -> Reader:
     from viewer.compared_log import ComparedLog  # most launches do without it
 
     if origin.against is None:
-        return ComparedLog(reader, None, "passing jobs", use_pool=True)
+        name = "failed jobs" if origin.is_reversed else "passing jobs"
+        return ComparedLog(reader, None, name, is_reversed=origin.is_reversed, use_pool=True)
     return ComparedLog.open(
         reader,
         str(origin.against),

@@ -29,6 +29,7 @@ class Origin:
     clocks: Mapping[str, tuple[str | None, int]] = field(default_factory=dict)  # zone and shift, for logs of a merge
     against: Path | None = None  # the baseline to compare with
     against_siblings: bool = False  # compare a run's failed jobs with those that passed
+    is_reversed: bool = False  # and there, the other way round
 
     @classmethod
     def named(cls, name: str, options: Options) -> "Origin":
@@ -37,6 +38,8 @@ class Origin:
             options=source_options(options),
             format=options.format,
             jobs=tuple(options.jobs),
+            zone=options.zone,
+            against=None if options.against is None else Path(_absolute(options.against)),
         )
 
     @classmethod
@@ -61,6 +64,7 @@ class Origin:
             clocks={name: _clock(each) for name, each in clocks.items()},
             against=Path(against) if against else None,
             against_siblings=value_of(stored, "against_siblings", False),
+            is_reversed=value_of(stored, "is_reversed", False),
         )
 
     def to_json(self) -> dict[str, object]:
@@ -75,6 +79,7 @@ class Origin:
             "clocks": {name: {"zone": zone, "shift": shift} for name, (zone, shift) in self.clocks.items()},
             "against": str(self.against) if self.against and self.against.is_absolute() else None,
             "against_siblings": self.against_siblings,
+            "is_reversed": self.is_reversed,
         }
 
     def merged_with(self, names: Sequence[str]) -> "Origin":

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, ParamSpec
 
 from viewer.diagnosis import Diagnosis, RunDiagnosis
@@ -13,15 +14,18 @@ from viewer.query import AllRows, Filter, Pattern, RevealedRows, Rows
 from viewer.source import SourceError
 from viewer.ui.model.content import Content
 from viewer.ui.model.filter_state import FilterState
-from viewer.ui.model.folding import Folding, Folds
+from viewer.ui.model.folding import Folding, Folds, headings_over
 from viewer.ui.model.marks import Marks
 from viewer.ui.model.origin import Origin
 from viewer.ui.model.renumbering import changed_folds, same_line
+from viewer.ui.model.repeat_folding import RepeatFolding
 from viewer.ui.model.search import SearchState, placeholder
 from viewer.ui.model.stored import items_of, value_of
 
 if TYPE_CHECKING:
     from viewer.diagnosis.activity import Activity
+    from viewer.query.kinds import KindCounter
+    from viewer.query.repeats import Repeats
 
 _GAP_LINES_AT_ONCE = 100
 _REMEMBERED_JUMPS = 200
@@ -97,6 +101,7 @@ class TabModel:
         self.panel_state: dict[str, object] = {}  # what panels keep with the tab in the stored session, as JSON
         self._marks = marks
         self._folding = Folding()
+        self._repeats = RepeatFolding()
         self._revealed: list[tuple[int, int]] = []  # lines shown in spite of the filter
         self._line_to_unfold: int | None = None  # as soon as it has been read
         self._awaited: LineOrigin | None = None  # to be gone to, when the document has it
@@ -128,6 +133,17 @@ class TabModel:
     def is_filtered(self) -> bool:
         return self.filter.is_on and not self.shows_whole_log
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(items_of(self.panel_state, "columns", str))
+
+    @cached_property
+    def kind_counter(self) -> "KindCounter":
+        """The list of kinds, the folding of repeats and the filter share one count."""
+        from viewer.query.kinds import KindCounter  # the first screen does without it
+
+        return KindCounter(use_pool=True)
+
     def to_json(self) -> dict[str, object]:
         """The tab as the session stores it."""
         document, line = self.document, self.current_line
@@ -148,6 +164,7 @@ class TabModel:
         before, self.update = self.update, update
         if update.baseline_fault and not (before and before.baseline_fault):
             self.origin = replace(self.origin, against=None, against_siblings=False)
+            self.filter_state = replace(self.filter_state, new=False)
         if before and before.document.lines.generation != update.document.lines.generation:
             self._start_anew(before.document, update.document)
         elif before and before.is_streaming and not update.is_streaming:
@@ -195,6 +212,22 @@ class TabModel:
         if content and line is not None and not content.is_filtered and not content.rows.shows(line):
             self._jump(content.rows.line_at(content.row_near(line)))
             self.changed.emit()
+
+    def take_repeats(self, repeats: "Repeats | None") -> None:
+        """Fold the repeats that were found in the document; for None, unfold all."""
+        if self.document:
+            self._repeats.take(repeats, self.document.lines, self.current_line)
+            self.refresh()
+
+    def open_repeats(self, line: int) -> None:
+        self._repeats.open(line)
+        self.take_over()
+        self.refresh()
+
+    def toggle_column(self, field: str) -> None:
+        others = [each for each in self.columns if each != field]
+        self.panel_state["columns"] = others if field in self.columns else [*others, field]
+        self.refresh()
 
     def toggle_mark(self, line: int) -> None:
         if self.document and not self.is_in_tail and line < len(self.document.lines):
@@ -264,7 +297,7 @@ class TabModel:
             document, tail = self.update.document, self.update.tail
             with suppress(SourceError):
                 self.marks = self._marks.shown(document)
-            self.filter.ask(self.filter_state.to_filter(document.steps, self.marks), document)
+            self.filter.ask(self.filter_state.to_filter(document, self.marks), document)
             self.find.ask(Filter(include=(self.find_pattern,)) if self.find_pattern else Filter(), document)
             self.is_in_tail = bool(tail) and not self.is_filtered and (self.is_following or self.is_in_tail)
             if tail and self.is_in_tail:
@@ -273,7 +306,7 @@ class TabModel:
                 content = self._content_of(document, self.folds)
             self.content = content._replace(
                 document=document,
-                columns=tuple(items_of(self.panel_state, "columns", str)),
+                columns=self.columns,
                 seams=frozenset(notice.offset for notice in document.notices if notice.offset),
                 placeholder="" if content.rows else placeholder(document, self.filter),
             )
@@ -281,6 +314,7 @@ class TabModel:
 
     def _jump(self, line: int, columns: tuple[int, int] | None = None) -> None:
         self.line, self.pending_jump, self._awaited = line, PendingJump(line, columns), None
+        self._repeats.show(line)
 
     def _reveal(self, line: int) -> None:
         self._line_to_unfold, self.is_in_tail = line, False
@@ -328,12 +362,16 @@ class TabModel:
 
     def _content_of(self, document: Document, folds: Folds) -> Content:
         lines, shown = document.lines, self.content
-        content = Content(lines, folds.rows, document.steps, document.problems, self.find.matches, folds, self.marks)
+        content = Content(lines, AllRows(0), document.steps, document.problems, self.find.matches, folds, self.marks)
         was_unfiltered = shown and not shown.is_filtered and shown.lines.generation == lines.generation
         if not self.is_filtered or (self.filter.matches is None and was_unfiltered):
-            return content  # until a filter's first result comes, what is on screen stays there
+            # Until a filter's first result comes, what is on screen stays there.
+            repeats = self._repeats.repeats(lines, self.marks)
+            return content._replace(rows=folds.rows_without(repeats), repeats=repeats)
         rows: Rows = self.filter.matches or AllRows(0)
-        if revealed := [(first, min(last, len(lines) - 1)) for first, last in self._revealed if first < len(lines)]:
-            with suppress(SourceError):
-                rows = RevealedRows(rows, revealed)
+        revealed = [(first, min(last, len(lines) - 1)) for first, last in self._revealed if first < len(lines)]
+        with suppress(SourceError):
+            if self.filter.wanted.new and document.comparison:
+                revealed += headings_over(document.steps, document.comparison.new, rows)
+            rows = RevealedRows(rows, revealed) if revealed else rows
         return content._replace(rows=rows, is_filtered=True)

@@ -76,9 +76,6 @@ class StatementLabel(QLabel):
 class Banner(QFrame):
     """The strip above a log that gives its `Answer`. It stays away where there is nothing to tell."""
 
-    compare_clicked = Signal()
-    sibling_clicked = Signal(int)  # the failed job, by its place in the run
-
     def __init__(self, model: TabModel, theme: Theme) -> None:
         super().__init__()
         self.setObjectName("banner")
@@ -95,14 +92,12 @@ class Banner(QFrame):
         self.statements: list[StatementLabel] = []
         self.sibling_button = tool_button("Compare with a passing job", "Show what is new in the failed job")
         self.sibling_button.setObjectName("link")
-        self.compare_button = QPushButton("Compare…")
+        self.compare_button = QPushButton("Compare")
         self.compare_button.setToolTip("Show what is new since another log or run")
         self.go_button = QPushButton("Go to cause")
         self.rise_button = QPushButton("Go to rise")
         self.copy_button = QPushButton("Copy report")
         self._lay_out()
-        self.sibling_button.clicked.connect(self._ask_for_sibling)
-        self.compare_button.clicked.connect(self.compare_clicked)
         self.go_button.clicked.connect(lambda: jumps.to_cause(model))
         self.rise_button.clicked.connect(self._go_to_rise)
         model.changed.connect(self._show_model)
@@ -135,13 +130,14 @@ class Banner(QFrame):
             self._show_answer(answer)
             self.tests.show_text(f"Tests: {update.tests.headline}")
             self.copy_button.setEnabled(update.diagnosis is not None)
-            can_compare = not update.document.comparison and answer.status is not Status.RUNNING
+            can_compare = answer.status is not Status.RUNNING
+            has_siblings = update.run and update.run.failed and update.run.passed
             for widget, is_wanted in (
                 (self.tests, update.tests.headline),
                 (self.go_button, update.diagnosis and update.diagnosis.causes),
                 (self.rise_button, answer.status is Status.UNKNOWN and update.activity and update.activity.rise),
                 (self.compare_button, can_compare),
-                (self.sibling_button, can_compare and update.run and update.run.failed and update.run.passed),
+                (self.sibling_button, can_compare and has_siblings and not update.document.comparison),
             ):
                 widget.setVisible(bool(is_wanted))
         self.setVisible(answer is not None)
@@ -174,9 +170,3 @@ class Banner(QFrame):
     def _go_to_rise(self) -> None:
         if (update := self._model.update) and update.activity and update.activity.rise:
             self._model.go_to(update.activity.rise.line)
-
-    def _ask_for_sibling(self) -> None:
-        """For the failed job that the user is in, or else the first."""
-        if (update := self._model.update) and update.run and (failed := update.run.failed):
-            here = update.document.origin(self._model.here).name
-            self.sibling_clicked.emit(next((job for job in failed if update.run.names[job] == here), failed[0]))

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu
 
 from viewer.diagnosis.tests import FailedTest, ReportedTests, rerun_arguments
 from viewer.text.patterns import compiled
 from viewer.text.units import count_of
 from viewer.ui.model.grouped_rows import GroupedRows, GroupShape
 from viewer.ui.model.tab_model import TabModel
-from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, list_header
-from viewer.ui.panels.widgets import ElidedLabel, in_column, tool_button
+from viewer.ui.panels.item_list import ItemList, ListPanel, list_header
+from viewer.ui.panels.item_row import ItemRow
+from viewer.ui.panels.widgets import ElidedLabel, in_column, passing_menu, tool_button
 from viewer.ui.theme import Theme
 
 _LARGEST_OPEN_GROUP = 5
@@ -95,8 +95,7 @@ class FailedTestPanel(ListPanel):
         return tests if place is None else (tests[place],)
 
     def _show_menu(self, row: int, point: QPoint) -> None:
-        tests, menu = self._tests_on(row), QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        tests, menu = self._tests_on(row), passing_menu(self)
         menu.addAction("Copy Names" if tests[1:] else "Copy Name").triggered.connect(lambda: self._copy_names(tests))
         if message := tests[0].message:
             menu.addAction("Copy Message").triggered.connect(lambda: self._copy(message, "the message"))

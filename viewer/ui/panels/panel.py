@@ -1,6 +1,7 @@
 """What the optional parts of a tab have in common."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from viewer.ui.theme import Theme
@@ -24,6 +25,15 @@ class Panel(QFrame):
 
     def show_model(self) -> None:
         """Catch up with the tab's model. Called once it is in place, and after every change, so it must be quick."""
+
+    def work_in_sight(self) -> None:
+        """Do slow work only while it can be seen. Called when it comes into sight, and when it goes."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.work_in_sight()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.work_in_sight()
 
     def set_theme(self, theme: Theme) -> None:
         """Called when the user picks another theme."""

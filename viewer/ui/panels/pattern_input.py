@@ -3,31 +3,36 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from viewer.query import Pattern, PatternError, compile_pattern
-from viewer.ui.panels.widgets import in_row, tool_button
+from viewer.ui.panels.widgets import in_row, search_field, tool_button
 
 _LONGEST_PATTERN = 4000
 _HISTORY_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
 class PatternInput(QWidget):
+    """The field of the find bar, or of the filter panel."""
+
     edited = Signal()
     submitted = Signal(bool)  # whether Shift was held
 
     def __init__(self, name: str, placeholder: str, history: Callable[[], list[str]]) -> None:
         super().__init__()
         self._history = history
-        self.field = QLineEdit(placeholderText=placeholder, clearButtonEnabled=True)
+        self.field = search_field(placeholder)
         self.field.setAccessibleName(name)
         self.field.setMaxLength(_LONGEST_PATTERN)
         self.field.setMinimumWidth(120)
         self.match_case = tool_button("Aa", "Match case", is_checkable=True)
         self.is_regex = tool_button(".*", "Regular expression", is_checkable=True)
         self.whole_word = tool_button("W", "Whole words", is_checkable=True)
-        self.setLayout(in_row(self.field, self.match_case, self.is_regex, self.whole_word, spacing=2))
+        self._switches = QWidget()
+        self._switches.setLayout(in_row(self.match_case, self.is_regex, self.whole_word, spacing=2))
+        self._other: PatternInput | None = None
+        self.setLayout(in_row(self.field, self._switches, spacing=2))
         self.setFocusProxy(self.field)
         self.field.installEventFilter(self)
         self.field.textChanged.connect(self.edited)
@@ -62,7 +67,26 @@ class PatternInput(QWidget):
         self.field.setFocus()
         self.field.selectAll()
 
+    def share_switches_with(self, other: "PatternInput") -> None:
+        """Of two that are in sight, only the one that was last in use shows its switches."""
+        self._other, other._other = other, self
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._other and self._other.isVisible() and not event.spontaneous():
+            self._claim_switches()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._other and self._other.isVisible() and not event.spontaneous():
+            self._other._claim_switches()
+
+    def _claim_switches(self) -> None:
+        self._switches.show()
+        if self._other:
+            self._other._switches.hide()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn:
+            self._claim_switches()
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -18,7 +18,8 @@ from viewer.ui.model.problem_groups import Grouping, ProblemGroup, ProblemGroups
 from viewer.ui.model.problem_parts import message_and_place, readable
 from viewer.ui.model.renumbering import same_line
 from viewer.ui.model.tab_model import TabModel
-from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, list_header
+from viewer.ui.panels.item_list import ItemList, ListPanel, list_header
+from viewer.ui.panels.item_row import ItemRow
 from viewer.ui.panels.widgets import ElidedLabel, in_column, search_field
 from viewer.ui.theme import Theme
 

@@ -15,7 +15,8 @@ from viewer.ui.model import jumps
 from viewer.ui.model.folding import Folds
 from viewer.ui.model.step_rows import OtherSteps, StepRows, listed_rows, tree_rows
 from viewer.ui.model.tab_model import TabModel
-from viewer.ui.panels.item_list import ItemList, ItemRow, ListPanel, Tag, list_header
+from viewer.ui.panels.item_list import ItemList, ListPanel, list_header
+from viewer.ui.panels.item_row import ItemRow, Tag
 from viewer.ui.panels.widgets import in_column, search_field, tool_button
 from viewer.ui.theme import Theme
 

@@ -1,10 +1,21 @@
 """Small widgets that the panels share. Qt guesses at markup in labels and tooltips, so log text goes through these."""
 
 import html
+from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLineEdit, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from viewer.text.controls import defuse
 
@@ -18,6 +29,17 @@ def plain_tooltip(*paragraphs: str) -> str:
 def menu_text(text: str) -> str:
     """For menus, buttons and tabs, where an ampersand would become a mnemonic."""
     return defuse(text).replace("&", "&&").replace("\t", " ")
+
+
+def add_entry(menu: QMenu, text: str, act: Callable[[], object]) -> None:
+    menu.addAction(menu_text(text)).triggered.connect(lambda: act())
+
+
+def passing_menu(parent: QWidget) -> QMenu:
+    """One that is gone once it has closed."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
 
 
 def plain_label(text: str = "", style: str = "") -> QLabel:

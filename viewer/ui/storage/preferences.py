@@ -22,6 +22,7 @@ class Settings:
     font_size: int = 0  # in points; 0 for the usual size
     zoom: int = 0  # points added to that
     wrap: bool = False
+    readable_records: bool = True
     timestamps: str = "automatic"
     side_panel: bool = True
     editor: str = ""

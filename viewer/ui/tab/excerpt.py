@@ -15,6 +15,7 @@ from viewer.ui.background.task import Job
 
 CLIPBOARD_BYTES = 16 << 20
 _ROWS_AT_ONCE = 20_000
+Chunks = Iterator[tuple[bytes, float]]  # each with the share done
 
 
 class Excerpt(NamedTuple):
@@ -35,8 +36,8 @@ class Excerpt(NamedTuple):
         end = self.lines.offset_of(self.last + 1) if self.last + 1 < len(self.lines) else self.lines.end
         return end - self.lines.offset_of(self.first)
 
-    def chunks(self) -> Iterator[tuple[bytes, float]]:
-        """Each with the share done. Every line ends in LF."""
+    def chunks(self) -> Chunks:
+        """Every line ends in LF."""
         first, last, is_cut = self.first, self.last, not self.numbered and not self.without_stamps
         if is_cut and (self.start_column or (first == last and self.stop_column is not None)):
             yield from self._part(first, self.start_column, self.stop_column if first == last else None)
@@ -50,7 +51,7 @@ class Excerpt(NamedTuple):
         if has_cut_end:
             yield from self._part(last, 0, self.stop_column)
 
-    def _part(self, line: int, start: int, stop: int | None) -> Iterator[tuple[bytes, float]]:
+    def _part(self, line: int, start: int, stop: int | None) -> Chunks:
         share = float(line != self.first)
         for piece in self.lines.pieces(line, start, stop):
             yield piece.encode(), share
@@ -69,12 +70,12 @@ def gather(excerpt: Excerpt) -> Job[str | None]:
     return data.removesuffix(b"\n").decode(errors="replace").replace("\0", defuse("\0"))
 
 
-def save(excerpt: Excerpt, path: Path) -> Job[None]:
+def save(chunks: Chunks, path: Path) -> Job[None]:
     """Write a file. One that is there already stays as it is until all has been written, and keeps its mode."""
     file = QSaveFile(str(path))
     try:
         if file.open(QIODevice.OpenModeFlag.WriteOnly):
-            for chunk, share in excerpt.chunks():
+            for chunk, share in chunks:
                 if file.write(chunk) < 0:
                     break
                 yield share

@@ -14,7 +14,7 @@ from viewer.ui.background.worker import describe_error
 from viewer.ui.dialogs import prompts
 from viewer.ui.log_view import LogView
 from viewer.ui.model.tab_model import TabModel
-from viewer.ui.tab.excerpt import CLIPBOARD_BYTES, Excerpt, gather, save
+from viewer.ui.tab.excerpt import CLIPBOARD_BYTES, Chunks, Excerpt, gather, save
 
 _INSTANT_BYTES = 2 << 20
 _PROGRESS_STEPS = 1000
@@ -94,9 +94,23 @@ class Exporter(QObject):
 
     def ask_to_save(self, excerpt: Excerpt | None) -> None:
         if excerpt:
-            prompts.ask_save_path(self._view, lambda path: self.save(excerpt, path))
+            prompts.ask_save_path(self._view, lambda path: self.save(excerpt.chunks(), path))
 
-    def save(self, excerpt: Excerpt, path: Path) -> None:
+    def ask_to_save_records(self, suffix: str) -> None:
+        prompts.ask_save_path(self._view, lambda path: self.save_records(suffix, path), f"records.{suffix}")
+
+    def save_records(self, suffix: str, path: Path) -> None:
+        """Those that pass the filter. `suffix` is `csv`, or `jsonl`."""
+        from viewer.query.record_export import csv_chunks, json_chunks  # most launches do without it
+
+        document, search = self._model.document, self._model.filter if self._model.is_filtered else None
+        if not document or document.progress is not None or (search and not search.is_complete):
+            prompts.tell(self._view, "Not saved", "The log is still being read or filtered.")
+            return
+        chunks = (csv_chunks if suffix == "csv" else json_chunks)(document.records, search.matches if search else None)
+        self.save(((chunk, 0.0) for chunk in chunks), path)
+
+    def save(self, chunks: Chunks, path: Path) -> None:
         if self._is_open(path):
             prompts.tell(self._view, "Not saved", f"{path} is a log that is open here. Choose another name.")
         elif self._saver.is_busy:
@@ -105,7 +119,7 @@ class Exporter(QObject):
             self._progress = QProgressDialog("Saving…", "Cancel", 0, _PROGRESS_STEPS, self._view)
             self._progress.setMinimumDuration(_PROGRESS_DELAY_MILLISECONDS)
             self._progress.canceled.connect(self._cancel_save)
-            self._saver.run(save(excerpt, path), lambda _: self._end_save(f"Saved {path}"))
+            self._saver.run(save(chunks, path), lambda _: self._end_save(f"Saved {path}"))
 
     def _offer_selection(self) -> None:
         """As the primary selection of X11 and Wayland, which the middle button pastes."""

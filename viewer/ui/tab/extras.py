@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from viewer.ui.log_view import LogView
+from viewer.ui.model import parts
 from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.panel import Panel
 from viewer.ui.storage.store import Store
@@ -43,8 +44,38 @@ def make_tests(tab: TabParts) -> Panel:
     return FailedTestPanel(tab.model, tab.theme)
 
 
-EXTRAS: tuple[Extra, ...] = (
-    Extra(
-        Slot.LIST, make_tests, lambda model: model.update and (model.update.tests.failed or model.update.tests.flaky)
-    ),
+def make_kinds(tab: TabParts) -> Panel:
+    from viewer.ui.panels.kind_panel import KindPanel
+
+    return KindPanel(tab.model, tab.theme)
+
+
+def make_fields(tab: TabParts) -> Panel:
+    from viewer.ui.panels.field_panel import FieldPanel
+
+    return FieldPanel(tab.model, tab.theme)
+
+
+def make_histogram(tab: TabParts) -> Panel:
+    from viewer.ui.panels.histogram_panel import HistogramPanel
+
+    return HistogramPanel(tab.model, tab.view, tab.theme)
+
+
+def make_record(tab: TabParts) -> Panel:
+    from viewer.ui.panels.record_panel import RecordPanel
+
+    return RecordPanel(tab.model, tab.theme)
+
+
+def _has_failed_tests(model: TabModel) -> bool:
+    return bool(model.update and (model.update.tests.failed or model.update.tests.flaky))
+
+
+EXTRAS = (
+    Extra(Slot.LIST, make_tests, _has_failed_tests),
+    Extra(Slot.LIST, make_kinds, parts.KINDS.is_wanted),
+    Extra(Slot.OUTLINE, make_fields, parts.FIELDS.is_wanted),
+    Extra(Slot.TOP, make_histogram, parts.HISTOGRAM.is_wanted),
+    Extra(Slot.BELOW, make_record, parts.RECORD.is_wanted),
 )

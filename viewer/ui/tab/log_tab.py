@@ -13,8 +13,11 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 from viewer.problems import Severity
 from viewer.query import Pattern, PatternError, compile_pattern
 from viewer.source import BinaryFileError, Notice, SourceError
+from viewer.ui.background.live_count import LiveCount
 from viewer.ui.background.reader import LogReader
+from viewer.ui.background.repeat_finder import RepeatFinder
 from viewer.ui.background.searcher import Searcher
+from viewer.ui.background.task import TaskRunner
 from viewer.ui.background.worker import Worker, describe_error
 from viewer.ui.icons import icon
 from viewer.ui.log_view import LogView, TimestampMode
@@ -59,6 +62,7 @@ class LogTab(QStackedWidget):
         self._reader = LogReader(model, self)  # first, so that it reads while the widgets are made
         Searcher(model, model.filter, self)
         Searcher(model, model.find, self)
+        self._repeat_finder = RepeatFinder(model, self)
         model.changed.connect(self._show_model)
 
         self.view = LogView()
@@ -68,6 +72,8 @@ class LogTab(QStackedWidget):
         self.filter_panel = FilterPanel(model, store, theme)
         self.side_panel = SidePanel(model, self.view, theme)
         self.finder = Finder(model, self.find_bar, self.view, self)
+        self.tasks = TaskRunner(self)  # for commands that read much
+        self.tasks.failed.connect(lambda error: model.told.emit(describe_error(error)))
         self.exporter = Exporter(model, self.view, is_open, self)
         self.line_actions = LineActions(model, self.view, store.preferences)
         self.failure_page: MessagePage | None = None
@@ -92,6 +98,7 @@ class LogTab(QStackedWidget):
         settings = self._preferences.settings
         self.view.set_log_font(settings.font())
         self.view.set_wrap(settings.wrap)
+        self.view.set_readable(settings.readable_records)
         self.view.set_highlights(settings.highlights)
         self.side_panel.set_wanted(settings.side_panel)
         self._choose_timestamps()
@@ -100,6 +107,10 @@ class LogTab(QStackedWidget):
     def has_its_extras(self) -> bool:
         """False between a change and the making of the panels that it may call for."""
         return not self._once_painted.isActive()
+
+    @property
+    def is_counting(self) -> bool:
+        return any(count.is_busy for count in self.findChildren(LiveCount))
 
     def extra(self, make: Callable[[TabParts], _Made]) -> _Made:
         """The panel that one of `EXTRAS` makes. It is made now if the log has not called for it yet."""
@@ -158,6 +169,7 @@ class LogTab(QStackedWidget):
 
     def _make_extras(self) -> None:
         with suppress(SourceError):
+            self._repeat_finder.show_model()
             for extra in EXTRAS:
                 if extra.make not in self._extras and extra.is_called_for(self.model):
                     self.extra(extra.make)
@@ -172,12 +184,14 @@ class LogTab(QStackedWidget):
         view.user_moved.connect(model.take_over)
         view.fold_toggled.connect(partial(jumps.toggle_fold, model))
         view.gap_clicked.connect(model.reveal_gap)
+        view.repeats_clicked.connect(model.open_repeats)
         view.mark_toggled.connect(model.toggle_mark)
         view.jump_requested.connect(model.go_to)
         view.zoom_requested.connect(store.preferences.zoom_by)
         self.notices.offset_requested.connect(partial(jumps.to_offset, model))
         self.banner.copy_button.clicked.connect(self.exporter.copy_report)
         self.side_panel.problems.open_requested.connect(self.line_actions.open_first_reference)
+        self.find_bar.input.share_switches_with(self.filter_panel.input)
         self.finder.used.connect(store.add_search)
 
     def _show_model(self) -> None:
@@ -228,7 +242,8 @@ class LogTab(QStackedWidget):
         before, self.fault = self.model.update, None
         self._show_page(0, self.view)
         faults = [Notice(update.baseline_fault, is_error=True)] if update.baseline_fault else []
-        self.notices.show_notices([*update.document.notices, *faults])
+        comparison = update.document.comparison
+        self.notices.show_notices([*update.document.notices, *faults, *(comparison.notices if comparison else ())])
         self.model.take_update(update)
         jumps.lead_the_way(self.model)
         if before and before.is_complete and _error_count(update) > _error_count(before):
