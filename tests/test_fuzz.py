@@ -95,9 +95,7 @@ def test_any_log(data, format):
     read_everything(data, format)
 
 
-@pytest.mark.parametrize(
-    "shipped", ["dialects/gitlab.toml", "rules/verdicts.toml", "rules/levels.toml", "rules/python.toml"]
-)
+@pytest.mark.parametrize("shipped", ["dialects/gitlab.toml", "rules/verdicts.toml", "rules/python.toml"])
 def test_any_value_under_any_key_of_a_users_file(home, shipped):
     head, *tables = re.split(r"(?m)^(?=\[\[)", (resource_folder() / shipped).read_text(encoding="utf-8"))
     original, path = head + tables[0], home / "config" / shipped

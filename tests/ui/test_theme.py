@@ -23,7 +23,8 @@ def least_contrast(format, theme):
 
 def test_highlights_and_matches_are_readable_on_every_row(theme):
     formats = formats_of(theme)
-    for format in (*formats.roles.values(), *formats.words, formats.selected, formats.match, formats.current_match):
+    words = map(formats.word, range(len(theme.highlights)))
+    for format in (*formats.roles.values(), *words, formats.selected, formats.match, formats.current_match):
         assert least_contrast(format, theme) >= LEAST_CONTRAST, format.foreground().color().name()
 
 

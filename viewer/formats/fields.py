@@ -11,7 +11,7 @@ from viewer.text.patterns import compiled
 Fields = dict[str, Any]
 
 DEEPEST = 64  # what is nested deeper is left out, so that nothing that walks the fields runs out of stack
-_VALUE = r'"(?:[^"\\]++|\\.)*+"|\S*+'
+_VALUE = r'"(?>(?:[^"\\]++|\\.)*)"|\S*+'
 PAIR = rf"[\w.@/#-]++=(?:{_VALUE})"
 _NAMED_PAIR = rf"(?<![^\s,;(\[{{])([A-Za-z_@][\w.@/#-]{{0,80}}+)=(?!=)({_VALUE})"
 _NUMBER = r"-?(?:0|[1-9][0-9]{0,18})(\.[0-9]{1,15})?"

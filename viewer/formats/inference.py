@@ -16,7 +16,7 @@ _NEARLY_ALL = 0.9
 _BEFORE_STAMP = r"(?<![\w.])(?<!\d[:/-])"
 _SINCE_START = r"(?=\[ *\d+(?:\.\d+)?s\]|\[ *\d+\.\d{3,}\]|\d+\.\d{3,}[: ])\[? *"
 _TOKEN = r"\[[^\]]*\]|[^\s|]*\w[^\s|]*"
-_SEPARATOR = r"(?:[ \t|,;]|[:-]++(?=\s))*+"
+_SEPARATOR = r"(?>(?:[ \t|,;]|[:-]++(?=\s))*)"
 _CLOSING = r"(?:!| *+[\]>)])?[:/]?"
 # These are also ordinary words, so they are levels only in a log that shows them to be.
 _DOUBTFUL_WORDS = {
@@ -58,14 +58,14 @@ class _Column(NamedTuple):
 
 _COLUMNS = (
     _Column("pid", r"\[(?P<>\d++)\]"),
-    _Column("thread", r"\[ *+(?P<>(?:[^\[\]]++|\[[^\]]*+\])*+)\]"),
+    _Column("thread", r"\[ *+(?P<>(?>(?:[^\[\]]++|\[[^\]]*+\])*))\]"),
     _Column("context", r"\((?P<>[^()]*+)\)(?=[\s:])"),
     _Column("context", r"<(?P<>[^<>]*+)>(?= )"),
     _Column("pid", r"(?P<>0x[\da-f]++|\d++(?:#\d++)?)(?=[\s|]|:\s)", is_marked=False),
     _Column("column", r"(?P<>[^|\t]{0,60}?) *+(?=[|\t])"),
     _Column("logger", r"(?P<>[^\s|]{1,120}?) *+[:\]](?=\s)", is_last=True),
     _Column("logger", r"(?P<>[^\s|]++(?: [^\s|]++)??) ++(?=-+\s)"),
-    _Column("logger", r"(?P<>[A-Za-z][\w$]*+(?:(?:\.|::)[\w$]++)++)(?= )", is_marked=False),
+    _Column("logger", r"(?P<>[A-Za-z][\w$]*+(?>(?:(?:\.|::)[\w$]++)+))(?= )", is_marked=False),
     _Column("logger", r"(?P<>\w\S*+)(?=  )", is_marked=False),
 )
 _ANY_WORD = _Column("column", r"(?P<>[^\s|]++)", is_marked=False)

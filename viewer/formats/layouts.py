@@ -164,7 +164,7 @@ def _text_pattern(pattern: str, then: str) -> str:
 
 @lru_cache(maxsize=16)
 def _logfmt_pattern(layout: Layout) -> str:
-    values = (r'(?<=")[^"]*+|[^\s"]++', r"[\w+]++", r'(?<=")(?:[^"\\]++|\\.)*+|[^\s"]++')
+    values = (r'(?<=")[^"]*+|[^\s"]++', r"[\w+]++", r'(?<=")(?>(?:[^"\\]++|\\.)*)|[^\s"]++')
     keys = (layout.time_keys, layout.level_keys, layout.message_keys)
     looks = (
         rf'(?=(?:(?:{PAIR} ++)*?(?:{"|".join(map(re.escape, names))})="?+(?P<{group}>{value}))?)'

@@ -1,5 +1,6 @@
 """Small runs and server logs for the window to open."""
 
+import json
 import zipfile
 
 ERROR = "src/sum.c:3:7: error: expected ';'"
@@ -40,3 +41,21 @@ def write_run(path, jobs=JOBS):
 def served(service, seconds, level="INFO"):
     """A record at each of these seconds past ten o'clock."""
     return "".join(f"2030-01-01 10:{each // 60:02}:{each % 60:02} {level} {service} at {each}\n" for each in seconds)
+
+
+def requests(count, first=0):
+    """JSON lines, one a second from 10:00. Every tenth is a slow error of `mail`."""
+
+    def record(number):
+        is_bad = number % 10 == 9
+        return {
+            "time": f"2026-03-01T10:{number // 60:02}:{number % 60:02}Z",
+            "level": "error" if is_bad else "info",
+            "msg": f"timeout after {number} tries" if is_bad else f"served order {number}",
+            "service": "mail" if is_bad else "api",
+            "status": 503 if is_bad else 200,
+            "ms": number,
+            "request": {"id": f"r{number}"},
+        }
+
+    return "".join(f"{json.dumps(record(number))}\n" for number in range(first, first + count))

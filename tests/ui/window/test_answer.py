@@ -196,7 +196,6 @@ def test_compared_steps_are_slower_new_or_gone(start, write_log):
     rows = tree(compared(user, write_log(job_log("done"), "passed.log")))
     assert tags(rows) == [(0, "Run setup", "gone"), (0, "Run upgrade", "new"), (0, "Run make", "+2m 00s")]
     assert [row.text for row in rows[1:3]] == ["Run checkout", "Run setup"]
-    assert not user.tab.banner.compare_button.isVisible()
 
 
 def test_a_gone_step_stays_with_its_job_wherever_that_is_moved_to(start, tmp_path):

@@ -34,7 +34,7 @@ def test_steps_errors_and_the_filter_keep_up(start, write_log):
     user = start("-f", "-e", "error", path)
     append(path, "x\na.c:1:1: error: no\n")
     user.wait_for(lambda: user.shown == [3] and user.tab.banner.headline.text() == "Running “a”")
-    assert user.tab.side_panel.problems.items.row_count == 1
+    user.wait_for(lambda: user.tab.side_panel.problems.items.row_count == 1)
 
 
 def test_a_step_that_ends_does_not_fold_under_its_reader(start, write_log):

@@ -2,6 +2,7 @@
 
 import random
 import sys
+from contextlib import suppress
 from itertools import count
 
 import pytest
@@ -9,7 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QTabBar
 
-from tests.ui.window.builds import ERROR, job, served, write_run
+from tests.ui.window.builds import ERROR, job, requests, served, write_run
 from tests.ui.window.user import OPENS_A_MENU, append
 from viewer.source import SourceChangedError
 from viewer.ui.panels.panel import Panel
@@ -51,6 +52,11 @@ def comparison(folder):
     return ["--against", folder / "passed.log", folder / "failed.log"], [folder / "failed.log"]
 
 
+def records(folder):
+    append(folder / "api.log", requests(200))
+    return [folder / "api.log"], [folder / "api.log"]
+
+
 class Walk:
     def __init__(self, user, files, chance, is_timed):
         self._user, self._tab, self._files, self._chance, self._is_timed = user, user.tab, files, chance, is_timed
@@ -62,7 +68,7 @@ class Walk:
 
     def type(self):
         field = self._chance.choice([self._tab.filter_panel.input, self._tab.find_bar.input]).field
-        field.setText(self._chance.choice(["", "", "e", "(", "漢", "level=error"]))
+        field.setText(self._chance.choice(["", "", "e", "(", "漢", "level=error", "status>=", "status>200"]))
 
     def click(self):
         kinds = QAbstractButton, QAbstractItemView, QTabBar, Panel
@@ -105,13 +111,13 @@ def dismiss():
 
 @OPENS_A_MENU
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("set_up", [one_log, run, merge])
+@pytest.mark.parametrize("set_up", [one_log, run, merge, comparison, records])
 def test_a_random_walk(start, tmp_path, qtbot, monkeypatch, set_up, seed):
     arguments, files = set_up(tmp_path)
     user, chance, fail = start(*arguments), random.Random(seed), sys.excepthook
     # The program tells of a line that has just been cut away in the status bar.
     monkeypatch.setattr(sys, "excepthook", lambda *fault: isinstance(fault[1], SourceChangedError) or fail(*fault))
-    walk, model = Walk(user, files, chance, is_timed=set_up is merge), user.tab.model
+    walk, model = Walk(user, files, chance, is_timed=set_up in (merge, records)), user.tab.model
     moves = {
         walk.choose: 12,
         walk.click: 5,
@@ -121,7 +127,8 @@ def test_a_random_walk(start, tmp_path, qtbot, monkeypatch, set_up, seed):
     }
     moves |= {walk.append: 4, walk.overwrite: 0.4, walk.rotate: 0.4}
     for move in chance.choices(list(moves), list(moves.values()), k=400):
-        move()
+        with suppress(SourceChangedError):
+            move()
         dismiss()
     append(files[0], "\n" + served("the very end", [3000]))
     user.wait_for(lambda: any("the very end" in text for text in model.document.lines.texts()))

@@ -51,7 +51,13 @@ def texts(content):
 def outside_folds(lines, model):
     steps = model.document.steps
     folded = [steps[step] for step in range(len(steps)) if step in model.folds]
-    return [text for line, text in enumerate(lines) if not any(step.line < line <= step.end_line for step in folded)]
+    repeats = model.content.repeats
+
+    def is_hidden(line):
+        is_repeat = repeats and repeats.hides(line) and lines[line].split()[0] == lines[line - 1].split()[0]
+        return is_repeat or any(step.line < line <= step.end_line for step in folded)
+
+    return [text for line, text in enumerate(lines) if not is_hidden(line)]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -14,7 +14,7 @@ def test_the_tree_and_the_list_play_down_the_same_error(start):
 
 
 def test_the_tree_stays_on_the_current_line_until_that_is_scrolled_away(start, write_log):
-    user = start("+102", write_log(("::group::a\n" + "x\n" * 98 + "::endgroup::\n") * 2))
+    user = start("+102", write_log(("::group::a\n" + "x\ny y\n" * 49 + "::endgroup::\n") * 2))
     view, steps = user.tab.view, user.tab.side_panel.steps.items
     top, bar = view.top_line, view.verticalScrollBar()
     bar.triggerAction(QAbstractSlider.SliderAction.SliderSingleStepSub)

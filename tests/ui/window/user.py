@@ -12,6 +12,7 @@ from viewer.options import parse_options
 from viewer.source import SourceChangedError
 from viewer.support.folders import resource_folder
 from viewer.ui.main_window import MainWindow
+from viewer.ui.panels.item_row import action_areas
 
 DEMO = resource_folder() / "demo" / "failed-build.log"
 OPENS_A_MENU = pytest.mark.qt_log_ignore("This plugin does not support (raise|grabbing the keyboard)", extend=True)
@@ -40,6 +41,10 @@ class User:
     def shown(self):
         rows = self.tab.model.content.rows
         return [line + 1 for line in rows.lines(0, len(rows))]
+
+    @property
+    def chips(self):
+        return [button.text().removesuffix("  ×") for button in self.tab.filter_panel.chips.buttons]
 
     @property
     def message(self):
@@ -85,6 +90,14 @@ class User:
     def click_row(self, outline, row, x=150):
         point = QPoint(x, outline.rowViewportPosition(row) + 5)
         QTest.mouseClick(outline.viewport(), Qt.MouseButton.LeftButton, pos=point)
+        self.settle()
+
+    def act(self, items, text, action):
+        """Click one of the buttons of the first row with this text or label."""
+        row = next(row for row in range(items.row_count) if text in items._row_at(row).text + items._row_at(row).label)
+        shown = items._row_at(row)
+        area = action_areas(shown, items.visualRect(items.model().index(row)), items.fontMetrics())[action]
+        QTest.mouseClick(items.viewport(), Qt.MouseButton.LeftButton, pos=area.center())
         self.settle()
 
     def drop(self, data, widget):

@@ -17,8 +17,8 @@ _ROUNDS = 3
 _ID_BYTES = 5
 _ASIDE = b" (\x01)"  # which a message often has only now and then, as in `2048 bytes (2 KB)`
 
-_WORD = rb"\x01|[A-Za-z\x80-\xff](?:[\w\x80-\xff]|[.$'-](?=\w))*+(?: ?=)?"
-_VALUE = rb"\x01 (?:%b)\b|\b(?:(?:%b),? ++)++(?=\x01)|\b[a-f]{8,}\b" % (
+_WORD = rb"\x01|[A-Za-z\x80-\xff](?>(?:[\w\x80-\xff]|[.$'-](?=\w))*)(?: ?=)?"
+_VALUE = rb"\x01 (?:%b)\b|\b(?>(?:(?:%b),? ++)+)(?=\x01)|\b[a-f]{8,}\b" % (
     UNITS.replace(b" ", b"|"),
     CALENDAR.replace(b" ", b"|"),
 )

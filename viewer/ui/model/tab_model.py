@@ -147,17 +147,18 @@ class TabModel:
     def to_json(self) -> dict[str, object]:
         """The tab as the session stores it."""
         document, line = self.document, self.current_line
-        job, line = self._awaited or (document.origin(line) if document and line is not None else LineOrigin(None, 0))
+        job, line = self._awaited or (document.origin(line) if document and line else LineOrigin(None, 0))
         place = {"line": line + 1, "job": job, "following": self.is_following}
         return {**self.origin.to_json(), **place, "filter": self.filter_state.to_json(), "panels": self.panel_state}
 
     def restore(self, stored: object) -> None:
         self.panel_state = value_of(stored, "panels", {})
         self.set_filter(FilterState.from_json(value_of(stored, "filter", {})))
+        place = LineOrigin(value_of(stored, "job", "") or None, max(0, value_of(stored, "line", 0) - 1))
         if value_of(stored, "following", False):
             self.has_moved = True
             self.set_following(True)
-        elif (place := LineOrigin(value_of(stored, "job", "") or None, value_of(stored, "line", 0) - 1)).line > 0:
+        elif place.name or place.line:
             self.go_to_origin(place)
 
     def take_update(self, update: LogUpdate) -> None:
@@ -334,6 +335,9 @@ class TabModel:
             [same_line(line, before, document) for line in lines] for lines in (self._behind, self._ahead)
         )
         self._line_to_unfold = None if self.is_following else same_line(self.line, before, document)
+        if self.has_moved and not self.is_following and not self._awaited and self.line < len(before.lines):
+            place = before.origin(self.line)
+            self._awaited = place if document.progress is not None and document.line_of(place) is None else None
 
     def _keep_open(self, before: Document, document: Document) -> None:
         """A step that ends must not fold under its reader."""

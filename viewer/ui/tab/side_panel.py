@@ -38,6 +38,7 @@ class PanelTabs(QTabWidget):
         """Its tab comes and goes with its title, in order of `rank`."""
         self._ranks[panel] = rank
         panel.setParent(self)
+        panel.hide()
         panel.title_changed.connect(lambda: self._show_title(panel))
         self._show_title(panel)
 
