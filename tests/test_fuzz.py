@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from viewer.log import Log
 from viewer.problems import load_rules
+from viewer.query.histogram import histogram
+from viewer.query.kinds import find_kinds
 from viewer.source import SourceOptions, source_from_bytes
 from viewer.steps import load_dialects
 from viewer.support.datafile import load_table
@@ -16,7 +18,7 @@ from viewer.text.timestamps import find_stamp
 
 EXAMPLES = [
     example
-    for path in sorted(resource_folder().glob("[dr]*/*.toml"))
+    for path in sorted(resource_folder().glob("[dlr]*/*.toml"))
     for kind in ("marker", "rule", "verdict", "layout")
     for table in load_table(path).tables(kind)
     for example in table.strings("examples")
@@ -83,6 +85,9 @@ def read_everything(data, format=None):
             find_stamp(text)
             snapshot.steps.syntax_spans(text)
         assert snapshot.report("log").endswith("\n")
+        assert all(record.line <= record.end_line < len(snapshot.lines) for record in snapshot.records)
+        assert sum(kind.count for kind in find_kinds(snapshot)) == len(snapshot.lines)
+        assert sum(bar.records for bar in histogram(snapshot.records).bars()) <= len(snapshot.lines)
         for step in snapshot.steps:
             assert 0 <= step.line <= step.end_line < len(snapshot.lines)
         for problem in snapshot.problems.between(0, len(snapshot.lines)):
@@ -95,10 +100,25 @@ def test_any_log(data, format):
     read_everything(data, format)
 
 
-@pytest.mark.parametrize("shipped", ["dialects/gitlab.toml", "rules/verdicts.toml", "rules/python.toml"])
-def test_any_value_under_any_key_of_a_users_file(home, shipped):
+def first_table(shipped):
     head, *tables = re.split(r"(?m)^(?=\[\[)", (resource_folder() / shipped).read_text(encoding="utf-8"))
-    original, path = head + tables[0], home / "config" / shipped
+    return head + tables[0]
+
+
+USERS_FILES = {name: first_table(name) for name in ("dialects/gitlab.toml", "rules/verdicts.toml", "rules/python.toml")}
+USERS_FILES["rules/layout.toml"] = """version = 1
+[[layout]]
+name = "mine"
+syntax = "text"
+pattern = '(?P<level>ERROR) (?P<message>.*)'
+error = "ERROR"
+scale = "http"
+"""
+
+
+@pytest.mark.parametrize("name", USERS_FILES)
+def test_any_value_under_any_key_of_a_users_file(home, name):
+    original, path = USERS_FILES[name], home / "config" / name
     path.parent.mkdir(parents=True)
     log = "\n".join(["ERROR x", *EXAMPLES[::20], "section_start:1900000000:after_script\rTitle"]).encode()
     faults = 0

@@ -6,15 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import engine, window
+from tests.benchmarks import engine, questions, window
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import UnavailableError
 from tests.benchmarks.timing import steplog
 from viewer.support.tuning import tune_process
 
-_ENGINE_PARTS = engine.PARTS
-_WINDOW_PARTS = window.PARTS
-_PARTS = {part.__name__: part for part in (*_ENGINE_PARTS, *_WINDOW_PARTS)}
+_PARTS = {part.__name__: part for part in (*engine.PARTS, *questions.PARTS, *window.PARTS)}
 
 
 def main() -> int:
@@ -40,7 +38,7 @@ def main() -> int:
         _keep_settings_in(scratch)
         logs = Logs(options.logs or Path(scratch, "logs"), options.mib)
         steplog("--summary", logs.flattened()[0])()  # fills the caches of a first run
-        if not options.parts or any(_PARTS[name] in _WINDOW_PARTS for name in options.parts):
+        if not options.parts or any(_PARTS[name] in window.PARTS for name in options.parts):
             window.warm_up(logs)
         for name in options.parts or _PARTS:
             print(f"{name}: {_PARTS[name].__doc__}", flush=True)

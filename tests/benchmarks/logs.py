@@ -1,6 +1,7 @@
 """The logs that the benchmark reads: made up, the same on every run, and written only where they are missing."""
 
 import gzip
+import json
 import random
 import shutil
 import zipfile
@@ -32,6 +33,22 @@ class Logs:
     def plain(self, kind: str) -> Path:
         """`ci`: long lines and few problems. `colour`: those with colour codes. `server`: short lines with levels."""
         return self.written(f"{kind}.log", _KINDS[kind](), self._size)
+
+    def json_lines(self) -> Path:
+        return self.written("json.log", _json_records(), self._size // 4)
+
+    def interleaved(self, log_count: int, size: int) -> list[Path]:
+        """Server logs whose times take turns line by line."""
+        return [
+            self.written(f"service-{number}-of-{log_count}-{size}.log", _turns(number, log_count), size)
+            for number in range(log_count)
+        ]
+
+    def builds_to_compare(self) -> list[Path]:
+        """Two of 50 MB, of which one has other versions."""
+        changed = (build.replace(b"make part3", b"make 4.4.1 part3") for build in _blocks(self.plain("ci"), copies=1))
+        before = self.written("compared-before.log", _lines_of(_blocks(self.plain("ci"), copies=1)), 50_000_000)
+        return [self.written("compared-now.log", _lines_of(changed), 50_000_000), before]
 
     def tenfold(self, kind: str) -> Path:
         return self.written(f"{kind}-tenfold.log", _blocks(self.plain(kind), copies=10), self._size * 10)
@@ -100,6 +117,31 @@ def server_records() -> Iterator[bytes]:
     for second in count():
         stamp, first = f"{_START + timedelta(seconds=second)}.000 ", second % 50 * 1000
         yield (stamp + stamp.join(records[first : first + 1000])).encode()
+
+
+def _turns(number: int, log_count: int) -> Iterator[bytes]:
+    for second in server_records():
+        lines = second.splitlines(keepends=True)[: 1000 // log_count]
+        yield b"".join(b"%s%03d%s" % (line[:20], row * log_count + number, line[23:]) for row, line in enumerate(lines))
+
+
+def _json_records() -> Iterator[bytes]:
+    pick = random.Random(7)
+    for number in count():
+        record = {
+            "time": f"{_START + timedelta(milliseconds=2 * number):%Y-%m-%dT%H:%M:%S.%f}Z",
+            "level": pick.choices(["info", "debug", "warn", "error"], [70, 18, 7, 5])[0],
+            "service": pick.choice(_WORDS[:4]),
+            "msg": f"served {pick.choice(_WORDS)} request {pick.randrange(10**7)}",
+            "status": pick.choices([200, 404, 500, 503], [80, 10, 5, 5])[0],
+            "duration_ms": round(pick.expovariate(1 / 120), 1),
+            "request": {"id": f"{pick.getrandbits(64):016x}", "method": "GET"},
+        }
+        yield f"{json.dumps(record)}\n".encode()
+
+
+def _lines_of(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    return (line for block in blocks for line in block.splitlines(keepends=True))
 
 
 def _build() -> bytes:

@@ -56,6 +56,17 @@ class Probe:
         self._pause(3)
         return {"busy": busy, "idle": [self._frame() for _ in range(_IDLE_FRAMES)]}
 
+    def folded_frames(self) -> dict[str, list[tuple[float, float]]]:
+        model, found = self.tab.model, {}
+        self._wait_for(lambda: self._is_read() and model.content.repeats is not None)
+        model.set_folded(None, False)
+        for name in ("folded", "unfolded"):
+            model.go_to(0)
+            self._pause(1)
+            found[name] = [self._frame() for _ in range(_IDLE_FRAMES)]
+            self.window.menus.actions["repeats"].trigger()
+        return found
+
     def browse(self) -> None:
         """Wait until the log is read and searched, and scroll a while."""
         search = self.tab.model.filter

@@ -16,6 +16,7 @@ import numpy as np
 
 from tests.benchmarks.logs import WORST_CASES, Logs, server_records
 from tests.benchmarks.probe import LAST_WRITE, WRITTEN_AT
+from tests.benchmarks.questions import MERGED_BYTES
 from tests.benchmarks.results import Result, UnavailableError, ratio
 from tests.benchmarks.timing import best_seconds, family_megabytes, program
 
@@ -49,6 +50,20 @@ def run_window(logs: Logs, rounds: int) -> Iterator[Result]:
         run, job = _best(rounds, shown, (*shown, "--member", "test (0).txt"))
         yield ratio(f"a dozen jobs of {job_bytes / 1e6:g} MB", run, job, "one job", limit)
     yield Result("1,000 jobs of 50 kB", _peak_megabytes("browse", logs.run_archive(1000, 50_000)[0]), "MB", 300)
+
+
+def merge_window(logs: Logs, rounds: int) -> Iterator[Result]:
+    """The finished window on four logs that interleave line by line."""
+    paths = logs.interleaved(4, MERGED_BYTES)
+    (lnav,) = best_seconds(rounds, program("lnav", "-n", "-q", *paths))
+    yield ratio("merged window", *_best(rounds, ("launch", "fully_shown", "--merge", *paths)), lnav, "lnav", 1)
+
+
+def folded_frames(logs: Logs, _rounds: int) -> Iterator[Result]:
+    """Scroll through a build with all its steps open, with repeats folded and without."""
+    found = _findings("launch", "folded_frames", logs.builds_to_compare()[0])
+    folded, unfolded = (np.percentile(np.array(found[name])[:, 0], 99) for name in ("folded", "unfolded"))
+    yield ratio("99th percentile frame, repeats folded", folded, unfolded, "unfolded", 1.5)
 
 
 def frames(logs: Logs, _rounds: int) -> Iterator[Result]:
@@ -89,7 +104,7 @@ def follow(logs: Logs, _rounds: int) -> Iterator[Result]:
     yield Result("idle", _findings("launch", "idle_share", "--follow", logs.plain("ci")) * 100, "% of a core", 1)
 
 
-PARTS = (start, run_window, frames, memory, worst, follow)
+PARTS = (start, run_window, merge_window, frames, folded_frames, memory, worst, follow)
 
 
 def _delays(logs: Logs, writes: Iterable[tuple[float, bytes]]) -> list[float]:

@@ -17,6 +17,7 @@ from viewer.problems import Severity, Verdict
         ("Successfully installed a-1\nerror: no such command\n", Verdict.FAILED),
         ("compiling\na.c:1:1: error: bad\n", Verdict.FAILED),
         ("error: survived\n" + "working\n" * 20, Verdict.UNKNOWN),
+        ("ERROR: no cache here\nYou can ignore the error above.\n", Verdict.UNKNOWN),
         ("checking\n2 of 9 checks failed\nReport written\n", Verdict.FAILED),
         ("✖ 1 problem (0 errors, 1 warning)\n", Verdict.UNKNOWN),
         ("Ok: 3\nFail:     0\nTimeout:  1\n", Verdict.FAILED),

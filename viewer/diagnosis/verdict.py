@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from viewer.diagnosis.failures import WEAK_ROLES, errors_between
 from viewer.diagnosis.output import bodies_before, closing_diff
-from viewer.diagnosis.wording import Wording, is_tally, says_failed, wording_of
+from viewer.diagnosis.wording import Wording, is_tally, retries, says_failed, wording_of
 from viewer.formats.profile import LogType
 from viewer.formats.rules import ClosingLine, Role, Severity, Verdict
 from viewer.index import Lines
@@ -115,7 +115,7 @@ def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdic
         return Verdict.FAILED
     passed_at = _passed_at(seen)
     if not problems.is_server_log and (
-        _ends_in_error(problems, [line for line, _ in tail], after=passed_at)
+        _ends_in_error(problems, tail, after=passed_at)
         or any(line > passed_at and is_tally(body) for line, body in tail[:_TALLY_REACH])
     ):
         return Verdict.FAILED
@@ -126,13 +126,17 @@ def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdic
     return Verdict.UNKNOWN
 
 
-def _ends_in_error(problems: Problems, tail: list[int], after: int) -> bool:
+def _ends_in_error(problems: Problems, tail: _Tail, after: int) -> bool:
     if not tail:
         return False
-    for error in problems.between(max(after + 1, tail[:_CERTAIN_ERROR_REACH][-1]), tail[0] + 1, Severity.ERROR):
+    lines = [line for line, _ in tail]
+    for error in problems.between(max(after + 1, lines[:_CERTAIN_ERROR_REACH][-1]), lines[0] + 1, Severity.ERROR):
         rule = problems.rule_of(error)
         if error.line < after:  # its indented lines took in a tool's word that all is well
             continue
-        if error.end_line >= tail[:_ERROR_REACH][-1] or (rule and rule.role not in WEAK_ROLES):
+        if rule and rule.role not in WEAK_ROLES:
+            return True
+        is_excused = any(retries(body) for line, body in tail if line > error.end_line)
+        if error.end_line >= lines[:_ERROR_REACH][-1] and not is_excused:
             return True
     return False

@@ -70,7 +70,7 @@ _HEADING = r"Traceback \(most recent call last\):$|^\W*(?i:error|fatal)\W*$"
 _RETRIES = (
     r"(?i)\b(retry(ing)?(?! (limit|count))|trying again|will try again|re-?attempting|attempt \W?\d+(/| of )\d+"
     r"|falling back|fall(s|ing)? ?back to|continuing( anyway| without|\W*$)|ignor(ed|ing)\)?\W*$"
-    r"|non-?fatal|\.\.\.ignoring)"
+    r"|non-?fatal|\.\.\.ignoring|(please|can( be)?|safely|safe to) ignore)"
 )
 _RECOVERS = r"(?i)\b(is (now )?(up|ready|healthy)|succeeded)\W*$|^\W*+(successfully |(\w+ ){1,3}successful(ly)?\W*$)"
 _TIDIES_UP = (

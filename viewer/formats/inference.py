@@ -208,7 +208,7 @@ class _FieldNames:
 def _lead(texts: list[str], names: _FieldNames, is_right_aligned: bool = False) -> str:
     """What goes in front at the start of a line."""
     if not any(re.search(r"\w", text) for text in texts):
-        return r"\0*+[^\w\t]{0,12}?" if any(texts) else r"\0*+" + " {0,3}" * is_right_aligned
+        return r"[^\w\t]{0,12}?" if any(texts) else " {0,3}" * is_right_aligned
     return ("" if any(text[:1].isspace() for text in texts) else r"(?!\s)") + _gap(texts, names, 24)
 
 

@@ -18,6 +18,7 @@ CONTINUATION = (
     r'$|\s|#\d+ |Caused by: |Traceback |[\w.$]+(Error|Exception)\b|\[(stacktrace|previous)|"?[}\]]'
     r"|Stack trace:|[\w./-]+\.[\w.()*]+$|During handling of |The above exception "
 )
+PADDING = "\0"  # stands before a record where a crash, or a rotation by copying, has left a hole in the file
 _SAMPLE_LINES = 200
 _MOST = 0.6  # of the lines that are no continuation
 _MOST_LAYOUTS = 6
@@ -59,6 +60,7 @@ class RecordFormat(NamedTuple):
     def read_header(self, text: str, with_fields: bool = False) -> Reading:
         """The outermost time counts, and the innermost level."""
         time, level, fields, is_structured = None, Level.NONE, Fields(), False
+        text = text.lstrip(PADDING)
         for layout in self.layouts:
             if reading := layout.read(text, with_fields):
                 time, text, fields = time or reading.time, reading.message, fields | reading.fields
@@ -94,7 +96,9 @@ class _Fit(NamedTuple):
 
 def detect_layouts(head: list[str], layouts: Sequence[Layout], is_build: bool = False) -> RecordFormat:
     """All that opening a log needs: `described` adds the rest. Of a build, only wrappers are looked for."""
-    wrappers, texts, has_times = _unwrap(head, [layout for layout in layouts if layout.is_wrapper])
+    wrappers, texts, has_times = _unwrap(
+        [text.lstrip(PADDING) for text in head], [layout for layout in layouts if layout.is_wrapper]
+    )
     sample = _sample(texts)
     fits = [] if is_build else _fit_all(sample, [layout for layout in layouts if not layout.is_wrapper], has_times)
     is_server_log = bool(fits) and sum(fit.size for fit in fits if fit.has_levels) >= _MOST * len(sample)

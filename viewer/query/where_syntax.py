@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
 from viewer.errors import SteplogError
@@ -100,7 +99,7 @@ def written_name(field: str) -> str:
 
 def written_value(value: Any) -> str:
     if type(value) in (int, float):
-        return format(Decimal(repr(value)), "f")
+        return repr(value)
     text = as_text(value)
     return written_name(text) if as_number(text) is None else f'"{text}"'
 

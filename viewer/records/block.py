@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.layouts import Level, Syntax
-from viewer.formats.record_format import CONTINUATION, RecordFormat
+from viewer.formats.record_format import CONTINUATION, PADDING, RecordFormat
 from viewer.formats.time_format import Time
 from viewer.index.newlines import Positions
 from viewer.records.matching import Levels, Matching, Values, match_layout, pair_column
@@ -183,7 +183,7 @@ class RecordBlock:
     @cached_property
     def _layers(self) -> list[_Layer]:
         layers: list[_Layer] = []
-        rows, texts = np.arange(len(self)), self.lines
+        rows, texts = np.arange(len(self)), _unpadded(self.lines)
         self._unwrapped_lines = texts
         for layout in self.format.layouts:
             if not len(rows):
@@ -364,3 +364,10 @@ def _fill_forward(values: NDArray[Any], is_own: Mask, before: Callable[[], Any])
     if not is_own[0]:
         filled[gaps[sources < 0]] = before()
     return filled
+
+
+def _unpadded(lines: Texts) -> Texts:
+    rows = np.flatnonzero((lines.first_bytes() == ord(PADDING)) & (lines.ends > lines.starts))
+    if not len(rows):
+        return lines
+    return lines.replaced(rows, Texts.of_strings([text.lstrip(PADDING) for text in lines[rows].strings()]))

@@ -137,7 +137,7 @@ class TextMatching(Matching):
         firsts = texts.first_bytes()
         may_match: Mask = firsts > ord(" ")
         if not may_match.all():
-            may_match |= (firsts == 0) | ((firsts == ord(" ")) & (layout.syntax is Syntax.INFERRED))
+            may_match |= (firsts == ord(" ")) & (layout.syntax is Syntax.INFERRED)
             padded = np.flatnonzero(may_match & (firsts == ord(" ")))
             may_match[padded] = (texts[padded].windows(8)[:, :4] != ord(" ")).any(axis=1)
         if layout.name == "any-stamp" and may_match.any():

@@ -72,7 +72,12 @@ def pair_versions(lines: Lines, new: list[int], baseline: Lines, gone: list[int]
     for key, versions in after.items():
         for was, now in _closest(sorted(before[key] - versions.keys()), sorted(versions.keys() - before[key])):
             changes.append(VersionChange(versions[now][0], was, now, versions[now][1]))
-    return tuple(islice(_told_once(sorted(changes, key=lambda change: change.line)), _MOST_VERSION_CHANGES))
+    return tuple(islice(_told_once(sorted(changes, key=_order_of_telling)), _MOST_VERSION_CHANGES))
+
+
+def _order_of_telling(change: VersionChange) -> tuple[bool, int]:
+    """A bare "Version:" does not say what has changed."""
+    return change.name.casefold() == "version", change.line
 
 
 def _closest(old: list[str], added: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,8 @@
 """The list of field names and values that opens at the filter box."""
 
-from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, QStringListModel, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QCompleter, QLineEdit
+from PySide6.QtWidgets import QApplication, QCompleter, QFrame, QLineEdit
 
 from viewer.ui.model.typed_condition import Completions
 
@@ -20,6 +20,8 @@ class Completer(QCompleter):
         self.setModel(self._words)
         self.setWidget(field)
         self.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        if popup := self.popup():
+            popup.setFrameShape(QFrame.Shape.Box)
         self.activated[str].connect(self._take)  # type: ignore[index]
 
     def offer(self, completions: Completions) -> None:
@@ -27,9 +29,7 @@ class Completer(QCompleter):
         self._words.setStringList(completions.words)
         if popup := self.popup():
             if completions.words:
-                place = self._field.cursorRect()
-                place.setWidth(_WIDTH)
-                self.complete(place)
+                self.complete(QRect(self._field.cursorRect().left(), 0, _WIDTH, self._field.height() + 2))
                 popup.setCurrentIndex(popup.rootIndex())
             else:
                 popup.hide()

@@ -20,7 +20,7 @@ from viewer.ui.panels.widgets import plain_tooltip
 from viewer.ui.theme import Theme, blend
 
 _CHART_HEIGHT, _MARGIN, _MARKER_HEIGHT = 38, 8, 3
-_NARROWEST_BAR, _WIDEST_BAR, _MOST_BARS = 5, 60, 240
+_NARROWEST_BAR, _FEWEST_PLACES, _MOST_BARS = 5, 10, 240
 _LEAST_HEIGHT = 2  # so that one error shows among any number of records
 _LABEL_GAP = 28
 
@@ -63,7 +63,7 @@ class HistogramPanel(Panel):
         self.update()
 
     def bar_area(self, number: int) -> QRectF:
-        width = min(_WIDEST_BAR, (self.width() - 2 * _MARGIN) / len(self.bars))
+        width = (self.width() - 2 * _MARGIN) / max(len(self.bars), _FEWEST_PLACES)
         return QRectF(_MARGIN + number * width, _MARGIN / 2, width, _CHART_HEIGHT)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -92,7 +92,7 @@ class KindPanel(ListPanel):
             text=kind.template.strip() or "(blank)",
             details=", ".join(filter(None, (count_of(kind.count, "line"), kind.level.label, f"ID {kind.id}"))),
             icon=_ICONS.get(kind.level, ""),
-            is_flush=True,
+            is_flush=kind.level in _ICONS,
             figure=f"{kind.count:,}",
             spark=kind.histogram,
             actions=("only", "hide", "next"),

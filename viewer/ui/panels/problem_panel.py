@@ -62,6 +62,7 @@ class ProblemPanel(ListPanel):
         self.grouping.setAccessibleName("Group problems")
         self.grouping.addItems([f"By {each}" for each in Grouping])
         self.footer = ElidedLabel("dimmed")
+        self.footer.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.footer.setIndent(8)
         self.footer.hide()
         self.setLayout(in_column(list_header(self.search, self.grouping), self.items, self.footer))

@@ -1,0 +1,50 @@
+import gzip
+import json
+
+import pytest
+
+from viewer.__main__ import main
+
+LOG = """\
+{"time": "2031-05-06T07:08:09Z", "level": "debug", "msg": "café", "service": "api", "status": 200}
+{"time": "2031-05-06T07:20:00Z", "level": "error", "msg": "gone", "service": "mail", "status": 503}
+{"time": "2031-05-06T07:21:00Z", "level": "info", "msg": "up", "service": "api", "status": 200}
+"""
+SAVED_AS = {
+    "plain": LOG.encode(),
+    "with a BOM and CRLF": LOG.replace("\n", "\r\n").encode("utf-8-sig"),
+    "by PowerShell": LOG.replace("\n", "\r\n").encode("utf-16"),
+    "without a last line end": LOG.rstrip().encode(),
+    "compressed": gzip.compress(LOG.encode()),
+    "with colours": LOG.replace('"level"', '\x1b[34m"level"\x1b[0m').encode(),
+}
+
+
+@pytest.fixture(params=SAVED_AS)
+def run(request, write_log, capfd):
+    path = str(write_log(SAVED_AS[request.param]))
+    return lambda *arguments: (main([*arguments, path]), *capfd.readouterr())
+
+
+def test_records_are_listed(run):
+    first = json.loads(run("--records", "--json")[1].splitlines()[0])
+    assert {name: first[name] for name in ("line", "end_line", "time", "level", "message", "fields")} == {
+        "line": 1,
+        "end_line": 1,
+        "time": "2031-05-06T07:08:09+00:00",
+        "level": "debug",
+        "message": "café",
+        "fields": {"service": "api", "status": 200},
+    }
+    assert run("--records", "--level", "error")[1] == "2031-05-06 07:20:00.000 ERROR gone  service=mail status=503\n"
+
+
+def test_records_are_filtered_and_counted(run):
+    filters = ("--where", "status>=500"), ("--level", "info"), ("--since", "10m"), ("--where", "status=404")
+    assert [run("--count", *each)[:2] for each in filters] == [(0, "1\n"), (0, "2\n"), (0, "2\n"), (1, "0\n")]
+    assert run("--count-by", "service")[1] == "2  api\n1  mail\n"
+
+
+def test_a_wrong_condition_or_field_is_told(run):
+    assert run("--count", "--where", "status>")[0] == 2
+    assert "did you mean 'service'?" in run("--count-by", "servce")[2]
