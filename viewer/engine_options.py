@@ -1,29 +1,38 @@
 """Turn the command line's options into what the engine takes, for the window and the printers alike."""
 
+from typing import TYPE_CHECKING
+
 from viewer.document_reader import check_zone
 from viewer.formats.dialects import check_format
 from viewer.options import Options
-from viewer.query import Filter, Pattern, Search
-from viewer.query.filter import level_named
-from viewer.query.where_syntax import all_of, parse_where
 from viewer.source import SourceOptions
+
+if TYPE_CHECKING:  # a summary starts sooner without the queries
+    from viewer.query import Filter
 
 
 def check_options(options: Options) -> None:
     """Raises `SteplogError` for an unknown format or zone, or a bad pattern, condition or time."""
     check_format(options.format)
     check_zone(options.zone)
-    for condition in options.where:
-        parse_where(condition)
-    Search(make_filter(options))
+    if options.has_filter:
+        from viewer.query import Search
+        from viewer.query.where_syntax import parse_where
+
+        for condition in options.where:
+            parse_where(condition)
+        Search(make_filter(options))
 
 
 def source_options(options: Options) -> SourceOptions:
     return SourceOptions(options.encoding, options.as_stored, options.binary, options.member, options.rotated)
 
 
-def make_filter(options: Options) -> Filter:
+def make_filter(options: Options) -> "Filter":
     """All but `--step`, whose lines only the log can tell."""
+    from viewer.query import Filter, Pattern
+    from viewer.query.filter import level_named
+    from viewer.query.where_syntax import all_of
 
     def pattern(text: str) -> Pattern:
         return Pattern(text, not options.fixed, options.ignore_case, options.whole_word)
@@ -48,5 +57,5 @@ def make_filter(options: Options) -> Filter:
 
 def needs_analysis(options: Options) -> bool:
     """Whether the filter or the counts rest on the log's steps or problems."""
-    wanted = make_filter(options)
-    return wanted.needs_problems or options.new or options.step is not None or options.count_by == "level"
+    is_by_level = options.has_filter and make_filter(options).needs_problems
+    return is_by_level or options.new or options.step is not None or options.count_by == "level"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tests.benchmarks.logs import Logs
 from tests.benchmarks.results import Result, UnavailableError, ratio
 from tests.benchmarks.timing import Job, best_seconds, peak_megabytes, program, steplog
-from viewer.log import Log
+from viewer.log_set import open_log
 from viewer.query.time_search import find_time
 
 MERGED_BYTES = 64 << 20
@@ -69,7 +69,7 @@ def times(logs: Logs, rounds: int) -> Iterator[Result]:
     path = logs.plain("server")
     drawing, wc = best_seconds(rounds, steplog("--histogram", path), program("wc", "-l", path))
     yield ratio("--histogram, server", drawing, wc, "wc -l", 20)
-    with Log.open(path, use_pool=True) as log:
+    with open_log(path, use_pool=True) as log:
         document = log.read()
         yield ratio("go to a time, server", *best_seconds(1, lambda: find_time(document, "+47m")), wc, "wc -l")
 

@@ -4,7 +4,6 @@ Python needs processes for that, and one pool of them serves the whole program. 
 searches do, goes to threads through the same `map_in_order`.
 """
 
-import multiprocessing
 import os
 import pickle
 import signal
@@ -13,7 +12,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -31,8 +30,9 @@ _Findings_co = TypeVar("_Findings_co", covariant=True)
 # More would wait for the one thread that takes their results, and each process costs 30 MB.
 CORES = min(4, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 WORTH_A_POOL_SECONDS = 0.4  # of work that is left; starting a process takes half of that
-_BATCH_SECONDS = 0.02  # of work, for each message to a process
-_MOST_BLOCKS_IN_BATCH = 8
+_BATCH_SECONDS = 0.04  # of work, for each message to a process
+_MOST_BLOCKS_IN_BATCH = 24
+_MOST_BLOCKS_SENT = 8  # where the bytes themselves go with the message
 _MARGIN_BYTES = 128 << 10  # around a batch, for readers that look at neighbouring lines
 
 
@@ -90,7 +90,8 @@ def read_blocks(
         # The lower of two, since a block is also slow when it is the first to need some pattern.
         pace, last_pace = min(last_pace, seconds / len(extent)), seconds / len(extent)
         if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= WORTH_A_POOL_SECONDS:
-            batch_size = min(_MOST_BLOCKS_IN_BATCH, 1 + int(_BATCH_SECONDS / max(seconds, 1e-6)))
+            most = _MOST_BLOCKS_IN_BATCH if source.locate(extent.stop, 1) else _MOST_BLOCKS_SENT
+            batch_size = min(most, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6)))
             break
     else:
         return
@@ -136,12 +137,17 @@ def threads() -> Executor:
 
 @cache
 def _processes() -> Executor:
+    import multiprocessing  # a small log does without it
+    from concurrent.futures import ProcessPoolExecutor
+
     # A fork is ready at once, but has the locks of other threads without the threads.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
     return ProcessPoolExecutor(CORES, multiprocessing.get_context(method), _start_process)
 
 
 def _start_process() -> None:
+    import multiprocessing
+
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

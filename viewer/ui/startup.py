@@ -1,5 +1,6 @@
 """From the options to a running window. Qt is imported here, where a failure can still be explained."""
 
+import builtins
 import signal
 import socket
 import sys
@@ -17,16 +18,15 @@ _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "S
 def run_window(options: Options) -> int:
     check_options(options)  # a mistake is told on the command line, and opens no window
     with quick_imports():
-        # First what needs no Qt: once PySide is loaded, it reads the source of every module that is imported.
-        import viewer.ui.model.open_input
-        import viewer.ui.model.tab_model  # noqa: F401
-
+        plain_import = builtins.__import__
         try:
             from PySide6.QtCore import QLibraryInfo, QSocketNotifier, QTimer
 
             from viewer.ui.application import Application
         except ImportError as error:
             raise explain_import_error(error) from error
+        # PySide would read the source of every module that is imported, to look for `__feature__`, which none uses.
+        builtins.__import__ = plain_import
         check_display(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)))
         from viewer.ui.background.garbage import collect_on_this_thread
         from viewer.ui.main_window import MainWindow

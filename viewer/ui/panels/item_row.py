@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, QRect, QRectF, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem
 
 from viewer.text.controls import defuse
 from viewer.ui.icons import icon_pixmap
@@ -56,8 +56,9 @@ class ItemRow(NamedTuple):
 class ItemDelegate(QStyledItemDelegate):
     """The painter of an `ItemRow`."""
 
-    def __init__(self, row_at: Callable[[int], ItemRow], theme: Theme, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, row_at: Callable[[int], ItemRow], theme: Theme, view: QAbstractItemView) -> None:
+        super().__init__(view)
+        self._view = view
         self._row_at = row_at
         self.theme = theme
         self.hovered_row = -1
@@ -70,9 +71,8 @@ class ItemDelegate(QStyledItemDelegate):
     ) -> None:
         row, theme = self._row_at(index.row()), self.theme
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            has_focus = option.state & QStyle.StateFlag.State_HasFocus
-            painter.fillRect(option.rect, theme.selection if has_focus else theme.current_line)
+        if self._view.selectionModel().isSelected(index):
+            painter.fillRect(option.rect, theme.selection if self._view.hasFocus() else theme.current_line)
             painter.fillRect(option.rect.adjusted(0, 0, 2 - option.rect.width(), 0), theme.accent)
         room = option.rect.adjusted(_indent(row), 0, -_MARGIN - 2, 0)
         if row.is_expanded is not None:
