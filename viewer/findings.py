@@ -1,14 +1,23 @@
 """What the scan looks for in a log: the reader and the collector that join those of steps, problems and tests."""
 
+from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from viewer.diagnosis.tests import RunnerCollector
-from viewer.formats.profile import Profile
+from viewer.formats.profile import LogType, Profile
 from viewer.formats.runners import runner_triggers
 from viewer.index import Block, compile_triggers
 from viewer.problems import ProblemCollector, ProblemFindings, ProblemReader
 from viewer.steps import MarkerFindings, MarkerReader, StepCollector
+
+
+class Sought(Enum):
+    """What a scan looks for. The less, the sooner it is done."""
+
+    LINES = auto()
+    LEVELS = auto()  # a server's records state theirs, and any other log's come from its problems
+    ALL = auto()
 
 
 class Findings(NamedTuple):
@@ -48,8 +57,9 @@ _shared_reader = lru_cache(16)(ProfileReader)
 class ProfileCollector:
     """The `Collector` of a profile. A part that has met its limit is no longer looked for."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, sought: Sought = Sought.ALL) -> None:
         self.profile = profile
+        self._is_idle = sought is Sought.LEVELS and profile.log_type is LogType.SERVER
         self.steps = StepCollector(profile)
         self.problems = ProblemCollector(profile)
         self.tests = RunnerCollector()
@@ -57,9 +67,12 @@ class ProfileCollector:
 
     @property
     def reader(self) -> ProfileReader:
-        return _shared_reader(self.profile, not self.steps.is_full, not self.problems.is_full, not self.tests.is_full)
+        parts = self.steps, self.problems, self.tests
+        return _shared_reader(self.profile, *[not (self._is_idle or part.is_full) for part in parts])
 
     def take(self, block: Block, first_line: int, findings: Findings) -> None:
+        if self._is_idle:
+            return
         if (claimed_until := self.problems.overlap(first_line, findings.problems)) is not None:
             findings = self.reader.read(block, claimed_until)
         self.steps.take(first_line, findings.markers)

@@ -13,7 +13,7 @@ from viewer.diagnosis.report import markdown_report
 from viewer.diagnosis.tests import ReportedTests, find_tests
 from viewer.document import Document
 from viewer.document_reader import DocumentReader, check_zone
-from viewer.findings import ProfileCollector
+from viewer.findings import ProfileCollector, Sought
 from viewer.formats.dialects import PLAIN
 from viewer.formats.profile import Formats, Profile
 from viewer.index import Lines, Scanner
@@ -76,15 +76,15 @@ class Log(DocumentReader[Snapshot]):
         format: str | None = None,
         *,
         zone: str | None = None,
-        lines_only: bool = False,
+        sought: Sought = Sought.ALL,
         use_pool: bool = False,
         formats: Formats | None = None,
     ) -> None:
         """Take over `source`. `format` names a dialect, in place of detecting one, and `zone` is that of times which
-        name none. `lines_only` saves the time of looking for steps and problems. `use_pool` lets other processes help
-        with a large log. The logs of a run share their `formats`, and so their compiled patterns."""
+        name none. `use_pool` lets other processes help with a large log. The logs of a run
+        share their `formats`, and so their compiled patterns."""
         self.source = source
-        self._lines_only = lines_only
+        self._sought = sought
         self._use_pool = use_pool
         try:
             self._start(format, formats or Formats())
@@ -135,17 +135,19 @@ class Log(DocumentReader[Snapshot]):
 
     def _find_records(self, snapshot: Snapshot) -> "LogRecords":
         self._record_keeper.set_clock(*self._clock)
-        if self._lines_only:
+        if self._sought is Sought.LINES:
             return self._record_keeper.records(snapshot.lines)
         return self._record_keeper.records(snapshot.lines, snapshot.problems, snapshot.profile)
 
     def _start(self, format: str | None, formats: Formats) -> None:
-        self._nothing_found = ProfileCollector(formats.profile([], PLAIN if self._lines_only else format))
+        self._nothing_found = ProfileCollector(formats.profile([], PLAIN if self._sought is Sought.LINES else format))
 
         def collector_for(head: list[str]) -> ProfileCollector:
-            return ProfileCollector(formats.profile(head, format))
+            return ProfileCollector(formats.profile(head, format), self._sought)
 
-        self._scanner = Scanner(self.source, None if self._lines_only else collector_for, use_pool=self._use_pool)
+        self._scanner = Scanner(
+            self.source, None if self._sought is Sought.LINES else collector_for, use_pool=self._use_pool
+        )
         self._caught_up_size: int | None = None
 
     def check(self) -> None:

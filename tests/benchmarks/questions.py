@@ -1,6 +1,7 @@
 """The targets for records, time, kinds and comparison, on the command line."""
 
 import importlib.util
+import json
 import sys
 from collections.abc import Iterator
 
@@ -12,6 +13,16 @@ from viewer.query.time_search import find_time
 
 MERGED_BYTES = 64 << 20
 _WHERE = "status>=500 and duration_ms>200"
+_LNAV_FORMAT = {
+    "$schema": "https://lnav.org/schemas/format-v1.schema.json",
+    "service": {
+        "json": True,
+        "timestamp-field": "time",
+        "level-field": "level",
+        "body-field": "msg",
+        "value": {"status": {"kind": "integer"}, "duration_ms": {"kind": "float"}},
+    },
+}
 _DRAIN = """
 import sys, drain3
 miner = drain3.TemplateMiner(config=drain3.template_miner_config.TemplateMinerConfig())
@@ -36,11 +47,12 @@ def records(logs: Logs, rounds: int) -> Iterator[Result]:
     yield Result("  memory", peak_megabytes("--count-by", "request.id", path), "MB", 250)
     since, wc = best_seconds(rounds, steplog("--count", "--since", "5m", server), program("wc", "-l", server))
     yield ratio("--count --since, server", since, wc, "wc -l", 12)
-    condition = "log_raw_text->>'status'>=500 and log_raw_text->>'duration_ms'>200"
-    query = f";select count(*) from all_logs where json_valid(log_raw_text) and {condition}"
-    yield ratio(
-        "--count --where, json", filtering, *best_seconds(1, program("lnav", "-n", "-c", query, path)), "lnav", 1 / 4
-    )
+    (formats := logs.folder / "lnav" / "formats" / "service").mkdir(parents=True, exist_ok=True)
+    (formats / "service.json").write_text(json.dumps(_LNAV_FORMAT))
+    lnav = program("lnav", "-I", formats.parents[1], "-n", "-c", f";select count(*) from service where {_WHERE}", path)
+    if int(lnav().split()[-1]) != int(where()):
+        raise RuntimeError("lnav counts other records")
+    yield ratio("--count --where, json", filtering, *best_seconds(1, lnav), "lnav", 1 / 4)
     table = f"read_ndjson('{path}', ignore_errors=true)"
     duckdb = _python("duckdb", f'import duckdb; duckdb.sql("select count(*) from {table} where {_WHERE}").fetchall()')
     yield ratio("--count --where, json", filtering, *best_seconds(rounds, duckdb), "DuckDB")

@@ -7,7 +7,7 @@ from viewer.cli.inputs import Notices, open_target
 from viewer.cli.listings import list_problems, list_steps, list_summary
 from viewer.cli.tests import list_tests
 from viewer.document import Document
-from viewer.engine_options import check_options, needs_analysis
+from viewer.engine_options import check_options
 from viewer.options import Options
 from viewer.source import BinaryFileError, SourceError
 
@@ -62,7 +62,7 @@ def _run_on(path: str, options: Options, notices: Notices) -> int:
         count = count_lines(path, options, notices)
         write_lines(f"{path}:{count}" if len(options.inputs) > 1 else str(count))
         return count
-    with open_target(path, options, lines_only=options.output == "count-by" and not needs_analysis(options)) as log:
+    with open_target(path, options) as log:
         document = log.read()
         notices.tell(document.notices)
         notices.tell_if_empty(document.size)

@@ -5,36 +5,35 @@ from collections.abc import Iterable
 from viewer.cli.console import complain
 from viewer.document import Document
 from viewer.document_reader import DocumentReader
-from viewer.engine_options import source_options
+from viewer.engine_options import needs_analysis, source_options
+from viewer.findings import Sought
 from viewer.log_set import open_log
 from viewer.options import Options
 from viewer.source import Notice
 from viewer.support.shared_files import STANDARD_INPUT
 
 
-def open_target(path: str, options: Options, lines_only: bool = False) -> DocumentReader[Document]:
+def open_target(path: str, options: Options) -> DocumentReader[Document]:
     """With `--merge` it opens all the targets."""
     source = source_options(options)
-    lines_only = lines_only and not options.against
+    sought = _sought_for(options)
     log: DocumentReader[Document]
     if options.merge:
         from viewer.merge import open_merge  # one log starts sooner without it
 
-        paths, streams = (target.path for target in options.targets), lines_only or options.follow
+        paths, streams = (target.path for target in options.targets), sought is Sought.LINES or options.follow
         log = open_merge(
             paths,
             source,
             options.format,
             jobs=options.jobs,
             zone=options.zone,
-            lines_only=lines_only,
+            sought=sought,
             use_pool=True,
             never_repeats=streams,
         )
     else:
-        log = open_log(
-            path, source, options.format, jobs=options.jobs, zone=options.zone, lines_only=lines_only, use_pool=True
-        )
+        log = open_log(path, source, options.format, jobs=options.jobs, zone=options.zone, sought=sought, use_pool=True)
     if options.against is None:
         return log
     from viewer.compared_log import ComparedLog  # most commands do without it
@@ -42,6 +41,14 @@ def open_target(path: str, options: Options, lines_only: bool = False) -> Docume
     return ComparedLog.open(
         log, options.against, source, options.format, jobs=options.jobs, own_path=path, use_pool=True
     )
+
+
+def _sought_for(options: Options) -> Sought:
+    if options.against or needs_analysis(options):
+        return Sought.ALL
+    if options.output in ("print", "count", "count-by") or (options.output == "records" and not options.json):
+        return Sought.LINES
+    return Sought.LEVELS if options.output in ("histogram", "kinds", "records") else Sought.ALL
 
 
 class Notices:

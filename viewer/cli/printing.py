@@ -12,7 +12,8 @@ from viewer.cli.filtering import Filtering
 from viewer.cli.inputs import Notices, open_target
 from viewer.document import Document, Job
 from viewer.document_reader import DocumentReader
-from viewer.engine_options import make_filter, needs_analysis, source_options
+from viewer.engine_options import make_filter, source_options
+from viewer.findings import Sought
 from viewer.log_set import reader_of
 from viewer.options import Options
 from viewer.query import AllRows, Rows, count_matches, visible_chunks
@@ -29,7 +30,7 @@ def print_lines(path: str, options: Options, notices: Notices) -> int:
     printer = _Printer(options, notices)
     # Later lines may yet change where a step, a problem or a record ends, and which time is the last.
     is_streamed = options.follow or (make_filter(options).is_decided_at_once and options.step is None)
-    with open_target(path, options, lines_only=not needs_analysis(options)) as log:
+    with open_target(path, options) as log:
         if options.follow and not _is_pipe(path):
             _follow(log, printer)
         for _ in log.read_in_slices(_SCAN_SECONDS):
@@ -62,9 +63,9 @@ def _follow(log: DocumentReader[Document], printer: "_Printer") -> NoReturn:
 def count_lines(path: str, options: Options, notices: Notices) -> int:
     wanted = make_filter(options)
     if not wanted.is_text_only or options.step is not None or options.against or options.jobs or options.merge:
-        log = open_target(path, options, lines_only=not needs_analysis(options))
+        log = open_target(path, options)
     elif isinstance(found := open_input(path, source_options(options)), MemberSet):
-        log = reader_of(found, lines_only=True)
+        log = reader_of(found, sought=Sought.LINES)
     else:
         with contextlib.closing(found):
             _poll_to_end(found, notices)

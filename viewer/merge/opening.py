@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 from viewer.document import Document
 from viewer.document_reader import DocumentReader
+from viewer.findings import Sought
 from viewer.log_set import reader_of
 from viewer.merge.reader import Merge
 from viewer.source import Notice, SourceError, SourceOptions, open_input
@@ -21,7 +22,7 @@ def open_merge(
     *,
     zone: str | None = None,
     jobs: Sequence[str] = (),
-    lines_only: bool = False,
+    sought: Sought = Sought.ALL,
     use_pool: bool = False,
     never_repeats: bool = False,
     is_cancelled: Callable[[], bool] = lambda: False,
@@ -39,7 +40,7 @@ def open_merge(
             except SourceError as error:
                 faults.append(error)
                 continue
-            reader = reader_of(found, format, zone=zone, jobs=jobs, lines_only=lines_only, use_pool=use_pool)
+            reader = reader_of(found, format, zone=zone, jobs=jobs, sought=sought, use_pool=use_pool)
             readers.append(("standard input" if path == STANDARD_INPUT else path, on_failure.enter_context(reader)))
         if not readers:
             raise faults[0] if len(faults) == 1 else SourceError("; ".join(map(str, faults)) or "name a log to merge")

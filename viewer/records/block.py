@@ -168,7 +168,7 @@ class RecordBlock:
         self.prepare(*names)
         for layer in self._layers:
             layer.matching.prepare(names)
-        return [self._only_at_starts(self._column(name)) for name in names]
+        return [_only_where(self.starts, self._column(name)) for name in names]
 
     def records(self, first_line: int, rows: Positions | None = None) -> Iterator[Record]:
         """Those that start on these rows, or on any. `first_line` is the number of the block's first."""
@@ -235,9 +235,9 @@ class RecordBlock:
         for layer in reversed(self._layers):
             if layer.matching.matched.any() and (found := layer.matching.columns([name])[0]) is not None:
                 values = self._overlaid(values, layer.rows, found, layer.matching.matched)
-        is_text = ~self._is_structured
-        if is_text.any() and f"{name}=".encode(errors="replace") in self.text:
-            rows = np.flatnonzero(is_text)
+        rows = np.flatnonzero(~self._is_structured)
+        plain = self.text if len(rows) == len(self) else self.lines[rows].joined()
+        if f"{name}=".encode(errors="replace") in plain:
             values = self._overlaid(values, rows, pair_column(self.messages[rows].strings(), name))
         return values or [None] * len(self)
 
@@ -265,19 +265,12 @@ class RecordBlock:
 
     def _overlaid(self, values: Values | None, rows: Positions, found: Values, counts: Mask | None = None) -> Values:
         """`values`, with what was found on some rows wherever it has none."""
-        if values is None and len(rows) == len(self) and (counts is None or counts.all()):
-            return found
+        if values is None and len(rows) == len(self):
+            return found if counts is None else _only_where(counts, found)
         values = list(values) if values else [None] * len(self)
         for place in range(len(rows)) if counts is None else np.flatnonzero(counts).tolist():
             if found[place] is not None and values[row := rows.item(place)] is None:
                 values[row] = found[place]
-        return values
-
-    def _only_at_starts(self, values: Values) -> Values:
-        if len(others := np.flatnonzero(~self.starts)):
-            values = list(values)
-            for row in others.tolist():
-                values[row] = None
         return values
 
 
@@ -345,6 +338,14 @@ class MixedBlock(RecordBlock):
 
     def _mixed_texts(self, name: str) -> Texts:
         return Texts.of_lines(b"".join(getattr(block, name)[rows].joined() for block, rows in self._parts))[self._order]
+
+
+def _only_where(is_kept: Mask, values: Values) -> Values:
+    if len(others := np.flatnonzero(~is_kept)):
+        values = list(values)
+        for row in others.tolist():
+            values[row] = None
+    return values
 
 
 def _look_continued(texts: Texts) -> Mask:
