@@ -67,7 +67,7 @@ class Logs:
         archive, joined = (self.folder / f"run-{job_count}-{job_bytes}{suffix}" for suffix in (".zip", ".log.gz"))
         if not joined.exists():
             text = _build()
-            text = text[text.index(b"\n", len(text) - job_bytes) + 1 :]
+            text = text[: text.index(b"\n")] + text[text.index(b"\n", len(text) - job_bytes) :]
             with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as jobs:
                 for number in range(job_count):
                     jobs.writestr(f"test ({number}).txt", text)
@@ -147,7 +147,7 @@ def _lines_of(blocks: Iterator[bytes]) -> Iterator[bytes]:
 def _build() -> bytes:
     """One failed job of about 6 MB."""
     pick = random.Random(7)
-    lines = []
+    lines = ["Current runner version: '2.322.0'"]
     for step in range(36):
         lines += [f"##[group]Run make part{step}", f"make part{step}", "##[endgroup]"]
         for number in range(1100):

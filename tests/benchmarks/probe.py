@@ -47,6 +47,12 @@ class Probe:
         self._wait_for(lambda: self._is_read() and self._painted is self.tab.model.content)
         return self._painted_at
 
+    def all_read(self) -> float:
+        """The log is painted with its problems. A server's summary comes after that."""
+        model = self.tab.model
+        self._wait_for(lambda: model.document and model.document.progress is None and self._painted is model.content)
+        return self._painted_at
+
     def frames(self) -> dict[str, list[tuple[float, float]]]:
         self.first_view()
         self._frame()  # the first brings in the highlighter

@@ -56,7 +56,9 @@ def merge_window(logs: Logs, rounds: int) -> Iterator[Result]:
     """The finished window on four logs that interleave line by line."""
     paths = logs.interleaved(4, MERGED_BYTES)
     (lnav,) = best_seconds(rounds, program("lnav", "-n", "-q", *paths))
-    yield ratio("merged window", *_best(rounds, ("launch", "fully_shown", "--merge", *paths)), lnav, "lnav", 1)
+    ready, summed_up = _best(rounds, *(("launch", each, "--merge", *paths) for each in ("all_read", "fully_shown")))
+    yield ratio("merged window, all lines and problems", ready, lnav, "lnav", 1)
+    yield ratio("  with its summary", summed_up, lnav, "lnav")
 
 
 def folded_frames(logs: Logs, _rounds: int) -> Iterator[Result]:

@@ -103,9 +103,10 @@ class Activity(NamedTuple):
 def summarize_activity(records: Records, problems: Problems) -> Activity:
     blocks = range(records.lines.block_count) if records.has_times else range(0)
     first, last = _outermost_time(records, blocks, 0), _outermost_time(records, blocks[::-1], -1)
+    commonest = _commonest(records, problems)
     rise = _find_rise(records, problems, first, last) if first and last else None
     errors, is_dated = problems.count(Severity.ERROR), any(each.time.is_dated for each in records.formats)
-    return Activity(first, last, errors, rise, *_commonest(records, problems), is_dated)
+    return Activity(first, last, errors, rise, *commonest, is_dated)
 
 
 def _outermost_time(records: Records, blocks: range, end: int) -> Time | None:
@@ -129,7 +130,7 @@ def _find_rise(records: Records, problems: Problems, first: Time, last: Time) ->
                 sampled[rank] = Rise(line, time)
 
     if total:
-        sample(0, total - 1, _SAMPLES)
+        sample(0, total - 1, _SAMPLES + 1)  # in the blocks that `_commonest` has just read
     onset = None
     for refinement in range(_REFINEMENTS + 1):
         ranks = sorted(sampled)

@@ -144,7 +144,7 @@ def _unwrap(texts: list[str], wrappers: list[Layout]) -> tuple[list[Layout], lis
         wrapper = next((each for each in wrappers if _wraps(each, sample)), None)
         if not wrapper:
             break
-        readings = [(text, wrapper.read(text)) for text in texts[: 3 * _SAMPLE_LINES]]
+        readings = [(text, wrapper.read(text, with_fields=False)) for text in texts[: 3 * _SAMPLE_LINES]]
         texts = [reading.message if reading else text for text, reading in readings]
         has_times |= any(reading and reading.time for _, reading in readings[:20])
         chosen.append(wrapper)
@@ -152,7 +152,7 @@ def _unwrap(texts: list[str], wrappers: list[Layout]) -> tuple[list[Layout], lis
 
 
 def _wraps(wrapper: Layout, sample: list[str]) -> bool:
-    readings = (wrapper.read(text) for text in sample if wrapper.needs in text)
+    readings = (wrapper.read(text, with_fields=False) for text in sample if wrapper.needs in text)
     count = sum(bool(each and (each.message or wrapper.syntax is Syntax.TEXT)) for each in readings)
     return count > 0 and count >= _MOST * len(sample)
 

@@ -30,6 +30,7 @@ _Findings_co = TypeVar("_Findings_co", covariant=True)
 # More would wait for the one thread that takes their results, and each process costs 30 MB.
 CORES = min(4, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 WORTH_A_POOL_SECONDS = 0.4  # of work that is left; starting a process takes half of that
+_WORTH_A_POOL_BYTES = 128 << 20
 _BATCH_SECONDS = 0.04  # of work, for each message to a process
 _MOST_BLOCKS_IN_BATCH = 24
 _MOST_BLOCKS_SENT = 8  # where the bytes themselves go with the message
@@ -89,7 +90,8 @@ def read_blocks(
         yield findings
         # The lower of two, since a block is also slow when it is the first to need some pattern.
         pace, last_pace = min(last_pace, seconds / len(extent)), seconds / len(extent)
-        if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= WORTH_A_POOL_SECONDS:
+        worth = _BATCH_SECONDS if _processes.cache_info().currsize else WORTH_A_POOL_SECONDS
+        if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= worth:
             most = _MOST_BLOCKS_IN_BATCH if source.locate(extent.stop, 1) else _MOST_BLOCKS_SENT
             batch_size = min(most, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6)))
             break
@@ -111,6 +113,15 @@ def read_blocks(
     except (BrokenExecutor, OSError, NotImplementedError):  # a process was killed, or the system has none to give
         _processes.cache_clear()
         yield from map(read_here, chain(*sent, rest))
+
+
+def start_pool_for(size: int) -> bool:
+    """Where several logs are read of which none alone would repay it. Returns whether so many bytes do."""
+    if is_worth_it := CORES > 1 and size >= _WORTH_A_POOL_BYTES:
+        with suppress(BrokenExecutor, OSError, NotImplementedError):
+            for _ in range(CORES):
+                _processes().submit(int)
+    return is_worth_it
 
 
 def map_in_order(

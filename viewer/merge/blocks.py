@@ -14,7 +14,7 @@ from viewer.merge.stretch import MergedLog, Stretch
 from viewer.records import MixedBlock, RecordBlock
 from viewer.records.ordering import record_times, sorting_keys
 
-_CACHED_ORDERS = 24
+_CACHED_ORDERS = 32
 
 
 @dataclass(frozen=True, eq=False, slots=True)

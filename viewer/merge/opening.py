@@ -44,8 +44,7 @@ def open_merge(
             readers.append(("standard input" if path == STANDARD_INPUT else path, on_failure.enter_context(reader)))
         if not readers:
             raise faults[0] if len(faults) == 1 else SourceError("; ".join(map(str, faults)) or "name a log to merge")
-        merge = Merge(
-            readers, notices=[Notice(str(each), is_error=True) for each in faults], never_repeats=never_repeats
-        )
+        notices = [Notice(str(each), is_error=True) for each in faults]
+        merge = Merge(readers, notices=notices, never_repeats=never_repeats, use_pool=use_pool)
         on_failure.pop_all()
     return merge

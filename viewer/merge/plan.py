@@ -1,9 +1,10 @@
 """Find the checkpoints of a merge, in one pass over the times of its logs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.formats.time_format import Time
 from viewer.index import Limits, Lines, Span, new_generation
@@ -12,7 +13,7 @@ from viewer.index.newlines import Positions, line_bounds
 from viewer.index.spans import SpanTable
 from viewer.merge.blocks import Checkpoint, MergedBlocks, Orders
 from viewer.merge.stretch import MergedLog, Stretch
-from viewer.records import NO_TIME, LogRecords
+from viewer.records import NO_TIME, LogRecords, RecordBlock
 from viewer.records.ordering import NEIGHBOURS, record_times, sorting_keys
 
 # The rows of a table with a column for each line that waits for its turn.
@@ -21,17 +22,21 @@ _TIME: Final = 1
 _SIZE: Final = 2
 _IS_GIANT: Final = 3
 _MOST_UNDECIDED_LINES = 2000
+_MOST_LOGS_READ_AHEAD = 8  # each then has some megabytes of times waiting
 
 
 class _Queue:
     """The lines of one log that have been read, and not yet given a block."""
 
-    def __init__(self, line: int, offset: int) -> None:
+    def __init__(self, line: int, offset: int, reads_ahead: bool) -> None:
         self.line, self.offset = line, offset  # the next to read
         self.ready = np.empty((4, 0), np.int64)
         self.undecided = self.ready  # the last few, of which only later stamps can tell whether one is wild
         self.key = NO_TIME  # of the last that was ready
         self._reading: object = None
+        self._reads_ahead = reads_ahead
+        self._ahead: Iterator[tuple[Positions, NDArray[np.int32]]] = iter(())
+        self._blocks_ahead = range(0)
 
     def holds_for(self, records: LogRecords) -> bool:
         """Whether what was read is still so."""
@@ -45,20 +50,26 @@ class _Queue:
         lines, self._reading = records.lines, _reading_of(records)
         span = lines.span(lines.block_of(self.line))
         stop = min(stop, span.stop_line)
-        if span.end - self.offset > block_bytes:
-            stop = min(stop, lines.line_at(self.offset + block_bytes) + 1)
-        end = lines.offset_of(stop) if stop < span.stop_line else span.end + (lines.read(span.end - 1, 1) != b"\n")
-        near = near._replace(utc=max(near.utc, self.key))
-        stretch = Stretch(records, range(self.line, stop), range(self.offset, end), near)
-        block, new = stretch.records(), np.zeros((4, stop - self.line), np.int64)
-        new[_TIME] = record_times(block)
-        if stretch.fragments is not None:
-            new[_SIZE], new[_IS_GIANT] = len(stretch.extent), True
-        elif stretch.is_clean:
-            new[_SIZE] = block.lines.ends - block.lines.starts + 1
+        is_whole = (self.line, stop) == (span.first_line, span.stop_line) and span.size <= block_bytes
+        if is_whole and span.is_clean and records.format.time.is_dated and self.line < lines.settled_lines:
+            new, end = np.zeros((4, span.line_count), np.int64), span.end
+            new[_TIME], new[_SIZE] = self._read_block(records, lines.block_of(self.line))
         else:
-            new[_SIZE] = np.diff(line_bounds(stretch.read()))
+            if span.end - self.offset > block_bytes:
+                stop = min(stop, lines.line_at(self.offset + block_bytes) + 1)
+            end = lines.offset_of(stop) if stop < span.stop_line else span.end + (lines.read(span.end - 1, 1) != b"\n")
+            near = near._replace(utc=max(near.utc, self.key))
+            new = _table_of(Stretch(records, range(self.line, stop), range(self.offset, end), near))
         self.line, self.offset, self.undecided = stop, end, np.hstack([self.undecided, new])
+
+    def _read_block(self, records: LogRecords, number: int) -> tuple[Positions, NDArray[np.int32]]:
+        """A block that needs nothing of the merge, so the pool may have read it already."""
+        if not self._blocks_ahead or self._blocks_ahead.start != number:
+            self._blocks_ahead = range(number, records.lines.settled_blocks if self._reads_ahead else number + 1)
+            self._ahead = records.map(_times_and_sizes, self._blocks_ahead, use_pool=True)
+        blocks, self._blocks_ahead = self._blocks_ahead, range(0)  # and so it stays if the log cannot be read
+        found, self._blocks_ahead = next(self._ahead), blocks[1:]
+        return found
 
     def decide(self, is_at_end: bool) -> None:
         """Give lines their keys."""
@@ -85,7 +96,8 @@ class Plan:
         self.generation = new_generation()
         self.checkpoints = [start]
         self._limits = limits
-        self._queues = list(map(_Queue, start.lines.tolist(), start.offsets.tolist()))
+        places = list(zip(start.lines.tolist(), start.offsets.tolist(), strict=True))
+        self._queues = [_Queue(*place, len(places) <= _MOST_LOGS_READ_AHEAD) for place in places]
         self._orders: Orders = {}
         self._table = SpanTable(0)
         self._tail: Span | None = None
@@ -173,6 +185,20 @@ class Plan:
             return False
         old, new = (MergedBlocks(logs, (start, each), self._orders).order(0).logs for each in (stop, checkpoint))
         return np.array_equal(old, new[: len(old)])
+
+
+def _times_and_sizes(block: RecordBlock) -> tuple[Positions, NDArray[np.int32]]:
+    return record_times(block), (block.lines.ends - block.lines.starts + 1).astype(np.int32)
+
+
+def _table_of(stretch: Stretch) -> Positions:
+    table = np.zeros((4, len(stretch.lines)), np.int64)
+    table[_TIME], table[_SIZE] = _times_and_sizes(stretch.records())
+    if stretch.fragments is not None:
+        table[_SIZE], table[_IS_GIANT] = len(stretch.extent), True
+    elif not stretch.is_clean:
+        table[_SIZE] = np.diff(line_bounds(stretch.read()))
+    return table
 
 
 def _reading_of(records: LogRecords) -> object:

@@ -14,6 +14,7 @@ from viewer.document_reader import DocumentReader, check_zone
 from viewer.formats.dialects import PLAIN
 from viewer.formats.time_format import Time
 from viewer.index import Limits
+from viewer.index.pool import start_pool_for
 from viewer.merge.blocks import Checkpoint
 from viewer.merge.document import Merged
 from viewer.merge.plan import Plan
@@ -66,6 +67,7 @@ class Merge(DocumentReader[Merged]):
         *,
         notices: Sequence[Notice] = (),
         never_repeats: bool = False,
+        use_pool: bool = False,
         limits: Limits = _USUAL_LIMITS,
     ) -> None:
         """Take over one or more `readers`, each given with its name. `notices` tell of logs that would not open.
@@ -75,6 +77,7 @@ class Merge(DocumentReader[Merged]):
         self._inputs = [_Input(name, reader) for name, reader in readers]
         self._given_notices = tuple(notices)
         self._never_repeats = never_repeats
+        self._awaits_pool = use_pool
         self._limits = limits
         self._reads_to_end = False
         self._has_backlog = True
@@ -90,6 +93,8 @@ class Merge(DocumentReader[Merged]):
         faults = [each.fault for each in self._inputs]
         for each in due:
             each.scan(seconds / 2 / len(due))
+        if self._awaits_pool:
+            self._awaits_pool = not start_pool_for(sum(each.document.size for each in self._inputs))
         self.is_streaming = any(each.reader.is_streaming and not each.fault for each in self._inputs)
         before, self._logs = self._logs, self._find_logs()
         logs = list(self._logs)
@@ -138,10 +143,13 @@ class Merge(DocumentReader[Merged]):
         return logs
 
     def _records_of(self, name: str, document: Document) -> LogRecords:
-        format = document.records.format
-        if clock := self._clocks.get(name):
-            format = format._replace(time=format.time._replace(zone=clock.zone or format.time.zone, shift=clock.shift))
-        return LogRecords(document.lines, format, problems=document.problems)
+        records = document.records
+        if not isinstance(records, LogRecords):  # of a run whose jobs are yet to be found
+            return LogRecords(document.lines, records.format)
+        if (clock := self._clocks.get(name)) is None:
+            return records
+        time = records.format.time._replace(zone=clock.zone or records.format.time.zone, shift=clock.shift)
+        return records.with_format(records.format._replace(time=time))
 
     def _start(self, before: Iterable[MergedLog] | None) -> None:
         """Begin a new generation. Nothing is placed while an input is unknown."""

@@ -168,6 +168,9 @@ class LogRecords(Records):
     def block(self, number: int) -> RecordBlock:
         return _recent_block(self, number)
 
+    def with_format(self, format: RecordFormat) -> "LogRecords":
+        return LogRecords(self.lines, format, problems=self.problems, pooled=self._pooled)
+
     def starts_block(self, number: int) -> bool:
         span = self.lines.span(number)
         first, has_end, _ = self.lines.visible_block(span._replace(size=min(span.size, _TAIL_BYTES))).partition(b"\n")

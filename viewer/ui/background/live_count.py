@@ -79,14 +79,14 @@ class LiveCount(Worker, Generic[_Counter]):
 
     def keep_up(self, search: SearchState | None) -> None:
         """Count what a search matches, or all lines, as soon as the log has been read and searched."""
-        document, asked = self._model.document, self._asked
-        if document is None:
+        if (update := self._model.update) is None:
             return
+        document, asked = update.document, self._asked
         matches = search.current_matches if search else None
         wanted = search and search.wanted
         question = document.lines.generation, document.records.formats, document.comparison is None, wanted
         is_searched = search is None or (matches is not None and matches.searched_lines == len(document.lines))
-        is_ready = document.progress is None and is_searched
+        is_ready = update.is_complete and is_searched
         if asked and asked.question == question:
             if is_ready and asked.scope.document is not document:
                 self._asked = asked._replace(scope=Scope(document, matches))

@@ -81,6 +81,9 @@ class LogReader(Worker):
                 self._taken.wait(_PATIENCE_SECONDS)  # beside a scan, the UI thread would take ten times as long over it
             self._next_progress_at = time.monotonic() + _PROGRESS_SECONDS * bool(update.document.lines)
             self._next_batch_at = -math.inf if has_more else time.monotonic() + _BATCH_SECONDS
+        if not has_more and self._latest and self._latest.diagnosis is None:
+            self._taken.wait(_PATIENCE_SECONDS)
+            return 0
         if not has_more and not self._is_watching:
             self._woken.wait(_UNWATCHED_SECONDS)
             self._is_watching = True
@@ -111,7 +114,10 @@ class LogReader(Worker):
         self._is_diagnosis_stale = True
         is_due = before.diagnosis is None or time.monotonic() >= self._next_diagnosis_at
         has_failed_job = isinstance(document, Run) and is_due and document.diagnosis.failures
-        if is_due and (document.progress is None or has_failed_job):
+        # The summary of a large server log reads some dozens of blocks, and the log need not wait for that.
+        is_summary_slow = document.problems.is_server_log and document.size > _SMALL_BYTES
+        is_just_read = document.progress is None and not (self._latest and self._latest.document.progress is None)
+        if is_due and (document.progress is None or has_failed_job) and not (is_summary_slow and is_just_read):
             started = time.monotonic()
             before, self._is_diagnosis_stale = _diagnosed(document), False
             rest = max(_DIAGNOSIS_SECONDS, _REST_RATIO * (time.monotonic() - started))

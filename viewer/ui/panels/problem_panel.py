@@ -109,7 +109,7 @@ class ProblemPanel(ListPanel):
             return
         grouping, words = list(Grouping)[self.grouping.currentIndex()], self.search.text().strip()
         shows_all = grouping is Grouping.MESSAGE and not words and matches is None
-        is_complete = model.filter.is_complete if model.is_filtered else document.progress is None
+        is_complete = model.filter.is_complete if model.is_filtered else bool(model.update and model.update.is_complete)
         question = grouping, words, model.is_filtered and model.filter.wanted
         extent = document.problems.count(), matches.match_count if matches else 0, document.comparison
         is_new = question != self._question
