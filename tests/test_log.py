@@ -19,6 +19,15 @@ def test_the_manuals_example_works():
     assert found.endswith("exit code 1.")
 
 
+def test_the_manuals_example_of_a_comparison_works(write_log):
+    example = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL)[
+        1
+    ]
+    logs = write_log("compiling\na.c:1:1: error: no\n"), write_log("compiling\n", "passed.log")
+    printed = subprocess.check_output([sys.executable, "-c", example, *logs], encoding="utf-8")
+    assert printed.splitlines() == ["None 2 a.c:1:1: error: no", "[('error', 1)]"]
+
+
 def test_reading_again_takes_in_what_was_appended_and_leaves_a_snapshot_as_it_was(write_log):
     path = write_log("::group::a\n")
     with Log.open(path) as log:

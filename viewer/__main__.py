@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from viewer.cli.console import ExitStatus, complain, silence_closed_pipe
+from viewer.cli.console import ExitStatus, complain_at_the_end, silence_closed_pipe
 from viewer.errors import SteplogError
 from viewer.options import parse_options
 from viewer.support.tuning import quick_imports, tune_process
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         return run_window(options)
     except SteplogError as error:
-        complain(str(error))
+        complain_at_the_end(str(error))
         return ExitStatus.ERROR
     except BrokenPipeError:
         silence_closed_pipe()

@@ -1,9 +1,11 @@
 """The command line. One set of options serves the window and the printers, and reading it loads neither."""
 
 import argparse
+import glob
 import os
 import re
 import stat
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
@@ -11,6 +13,7 @@ from viewer import __version__
 from viewer.errors import SteplogError
 from viewer.support.shared_files import STANDARD_INPUT
 
+SHELL_LEAVES_WILDCARDS = sys.platform == "win32"
 _OUTPUTS = {
     "print": "the visible text of the lines that pass the filter",
     "count": "how many lines pass the filter",
@@ -187,6 +190,8 @@ def _read_targets(words: list[str]) -> tuple[Target, ...]:
             asked_line = max(0, int(match[1]) - 1)
         elif not exists and (match := _FILE_AND_LINE.fullmatch(word)):
             targets.append(Target(match[1], max(0, int(match[2]) - 1)))
+        elif not exists and SHELL_LEAVES_WILDCARDS and (paths := sorted(glob.glob(word.replace("[", "[[]")))):  # noqa: PTH207
+            targets += map(Target, paths)
         else:
             targets.append(Target(word))
     if not targets and _has_piped_input():

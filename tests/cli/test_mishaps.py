@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,6 +13,7 @@ from viewer.__main__ import main
 from viewer.errors import SteplogError
 from viewer.index import Block
 from viewer.log import Log
+from viewer.options import parse_options
 from viewer.query import counting
 
 STEPLOG = [sys.executable, "-m", "viewer"]
@@ -113,3 +115,20 @@ def test_a_rule_file_that_notepad_has_renamed_is_named(home, write_log, capfd):
     write_rule(home, "mine.toml.txt", "^REJECTED")
     main(["--problems", str(write_log("REJECTED\n"))])
     assert "mine.toml.txt: left out" in capfd.readouterr().err
+
+
+def test_wildcards_are_expanded_where_the_shell_leaves_them(write_log, tmp_path, monkeypatch):
+    paths = [str(write_log("a\n", name)) for name in ("[1] a.log", "[1] b.log", "1 c.log")]
+    monkeypatch.setattr("viewer.options.SHELL_LEAVES_WILDCARDS", True)
+    assert parse_options([str(tmp_path / "[1]*.log"), "none*.log"]).inputs == [*paths[:2], "none*.log"]
+
+
+def test_a_launcher_without_a_console_tells_an_error_in_a_box(monkeypatch):
+    windows = Mock()
+    with monkeypatch.context() as patch:
+        patch.setattr("ctypes.windll", windows, raising=False)
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(sys, "stderr", None)
+        status = main(["--no-such-option"])
+    assert status == 2
+    assert "--no-such-option" in windows.user32.MessageBoxW.call_args.args[1]

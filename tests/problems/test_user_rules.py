@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.problems.logs import read
+from tests.records.logs import records_of
+from viewer.formats.profile import Formats
 from viewer.problems import Severity, Verdict, load_rules
 
 MANUAL = Path(__file__).parents[2] / "docs" / "problems.md"
@@ -17,6 +19,13 @@ def rules_with(home):
         return load_rules()
 
     return load
+
+
+def test_the_manuals_layout_does_what_it_says(rules_with):
+    manual = MANUAL.with_name("records.md").read_text(encoding="utf-8")
+    formats = Formats(rules=rules_with(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]))
+    _, record = records_of("07:08:08 <OK> cart: up\n07:08:09 <BAD> cart: gone\n", formats=formats)
+    assert (record.level.label, record.message, record.fields) == ("error", "gone", {"unit": "cart"})
 
 
 def test_the_manuals_example_does_what_it_says(rules_with):

@@ -1,5 +1,6 @@
 """Standard output, standard error and the exit status."""
 
+import ctypes
 import errno
 import os
 import select
@@ -8,6 +9,8 @@ from enum import IntEnum
 
 from viewer.errors import SteplogError
 from viewer.text.controls import defuse
+
+_ERROR_ICON = 0x10
 
 
 class ExitStatus(IntEnum):
@@ -55,6 +58,13 @@ def check_reader() -> None:
 def complain(message: str) -> None:
     if sys.stderr is not None:
         print(f"steplog: {defuse(message)}", file=sys.stderr, flush=True)
+
+
+def complain_at_the_end(message: str) -> None:
+    """`steplog-gui` has no console on Windows, and would end without a word."""
+    if sys.platform == "win32" and sys.stderr is None:
+        ctypes.windll.user32.MessageBoxW(None, defuse(message), "steplog", _ERROR_ICON)
+    complain(message)
 
 
 def silence_closed_pipe() -> None:
