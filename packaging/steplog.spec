@@ -14,7 +14,7 @@ from notices import write_notices
 # Every desktop has the other system libraries, in versions that suit its own drivers, fonts and keyboards.
 CARRIED_LIBRARIES = ["libbz2*", "libffi*", "liblzma*", "libxcb-cursor*", "libxcb-icccm*", "libxcb-image*"]
 CARRIED_LIBRARIES += ["libxcb-keysyms*", "libxcb-render-util*", "libxcb-util*"]
-UNUSED_MODULES = ["PySide6.QtNetwork", "_hashlib", "_ssl", "curses", "readline", "setuptools", "sqlite3", "tkinter"]
+UNUSED_MODULES = ["PySide6.QtNetwork", "_hashlib", "_ssl", "curses", "readline", "setuptools", "tkinter"]
 UNUSED_QT_PARTS = ["Qt/translations/", "plugins/egldeviceintegrations/", "plugins/generic/", "EglFS", "EglFs"]
 UNUSED_QT_PARTS += ["libqeglfs", "libqlinuxfb", "libqminimal", "libqvkkhrdisplay", "libqvnc"]
 UNUSED_QT_PARTS += [f"imageformats/libq{name}" for name in ("gif", "icns", "ico", "jpeg", "tga", "tiff", "wbmp", "webp")]

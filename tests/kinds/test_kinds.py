@@ -1,9 +1,11 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.kinds.documents import SMALL_BLOCKS, job, kept, open_lines, read, served, text_of, word
-from viewer.problems import group_repeats
+from viewer.problems.repeats import problem_kinds
 from viewer.query import FoldedRows
 from viewer.query.kind_conditions import KindError
 from viewer.query.kinds import KindCounter, find_kinds
@@ -104,7 +106,8 @@ def test_an_empty_log_has_no_kinds_and_no_repeats():
 def test_problems_are_grouped_as_their_lines_are():
     lines = [f"error: no account for {user}" for user in USERS]
     document = read([*lines, "error: the disk is full"])
-    assert [group.count for group in group_repeats(document.problems)] == [kind.count for kind in find_kinds(document)]
+    groups = Counter(problem_kinds(list(document.problems.between(0, len(document.lines)))))
+    assert list(groups.values()) == [kind.count for kind in find_kinds(document)]
 
 
 COPIES = [f"copying a/{number}.py" for number in range(10)]

@@ -5,7 +5,8 @@ import pytest
 
 from tests.growing import TINY
 from tests.problems.logs import read
-from viewer.problems import Severity, group_repeats, repeats
+from viewer.problems import Severity
+from viewer.problems.repeats import problem_kinds
 
 PIECE = "start\na.c:1:1: error: bad\n    1 | x\n      | ^\nb.c:2:2: warning: odd\nplain\nplain\n"
 SEVERITIES = [None, Severity.ERROR, Severity.WARNING]
@@ -57,24 +58,17 @@ REPEATED = (
 )
 
 
+def first_of_each_kind(text):
+    kinds = problem_kinds(read(text).found)
+    return list(map(kinds.index, kinds))
+
+
 def test_repeats_ignore_places_and_numbers():
-    grouped = group_repeats(read(REPEATED).problems)
-    assert [(group.problem.line, group.count, group.lines) for group in grouped] == [
-        (0, 2, (0, 2)),
-        (1, 2, (1, 3)),
-        (4, 1, (4,)),
-    ]
-    assert [group.lines for group in group_repeats(read(REPEATED).problems, Severity.ERROR)] == [(1, 3)]
+    assert first_of_each_kind(REPEATED) == [0, 1, 0, 1, 4]
 
 
 def test_error_codes_keep_repeats_apart():
-    assert len(group_repeats(read("a.cs(1,1): error CS0103: x\na.cs(2,1): error CS0246: x\n").problems)) == 2
-
-
-@pytest.mark.parametrize(("cap", "limit", "grouped"), [("MOST_PROBLEMS", 3, 3), ("MOST_GROUPS", 2, 4)])
-def test_what_lies_past_a_cap_is_not_grouped(monkeypatch, cap, limit, grouped):
-    monkeypatch.setattr(repeats, cap, limit)
-    assert sum(group.count for group in group_repeats(read(REPEATED).problems)) == grouped
+    assert first_of_each_kind("a.cs(1,1): error CS0103: x\na.cs(2,1): error CS0246: x\n") == [0, 1]
 
 
 def test_the_density_of_a_huge_log_is_even_where_its_problems_are():

@@ -4,7 +4,7 @@ from PySide6.QtGui import QPalette
 from viewer.problems import Severity
 from viewer.steps import Status
 from viewer.text.ansi import PLAIN, apply_code
-from viewer.ui.icons import application_icon, icon, icon_pixmap, severity_icon, status_icon
+from viewer.ui.icons import application_icon, icon, icon_pixmap, severity_icon
 from viewer.ui.log_view.styling import LEAST_CONTRAST, contrast, formats_of
 from viewer.ui.theme import load_theme
 
@@ -54,7 +54,7 @@ def test_each_status_and_severity_has_a_shape_of_its_own(theme):
         image = drawn.pixmap(32).toImage()
         return tuple(image.pixelColor(x, y).alpha() > 127 for x in range(32) for y in range(32))
 
-    icons = [*(status_icon(status, theme) for status in Status), severity_icon(Severity.WARNING, theme)]
+    icons = [*(icon(status.value, theme) for status in Status), severity_icon(Severity.WARNING, theme)]
     assert len({shape(each) for each in icons}) == len(icons)
     names = ("follow", "filter", "search", "close", "up", "down", "copy", "open", "info", "star")
     assert all(any(shape(each)) for each in (application_icon(), *(icon(name, theme) for name in names)))

@@ -10,7 +10,7 @@ from viewer.index.spans import Fragment, Span, Spans
 from viewer.source import Readable
 from viewer.text.visible import decode, visible_lines, visible_text
 
-_CACHED_BLOCKS = 16  # of all logs together, since a run may have thousands
+_CACHED_BLOCKS = 8  # of all logs together, since a run may have thousands
 _generations = count()
 
 

@@ -21,9 +21,22 @@ def _is_newline(text: bytes) -> NDArray[np.bool_]:
     return found
 
 
+def _positions(is_set: NDArray[np.bool_]) -> Positions:
+    """Like `np.flatnonzero`, which is slow to pass over the rest. It looks at eight flags at once."""
+    packed = np.packbits(is_set, bitorder="little")
+    places = np.flatnonzero(packed != 0)
+    packed = packed[places]
+    below = packed - np.uint8(1)
+    if (packed & below).any():  # some lines are very short
+        flags = np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
+        return places[flags >> 3] * 8 + (flags & 7)
+    positions: Positions = places * 8 + np.bitwise_count(below)
+    return positions
+
+
 def line_bounds(text: bytes) -> Positions:
     """Where each line starts, and then where one more would: line n is `text[bounds[n] : bounds[n + 1] - 1]`."""
-    ends = np.flatnonzero(_is_newline(text))
+    ends = _positions(_is_newline(text))
     is_unfinished = bool(text) and not text.endswith(b"\n")
     bounds = np.empty(len(ends) + 1 + is_unfinished, np.int64)
     bounds[0] = 0

@@ -32,6 +32,7 @@ CORES = min(4, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.c
 WORTH_A_POOL_SECONDS = 0.4  # of work that is left; starting a process takes half of that
 _WORTH_A_POOL_BYTES = 128 << 20
 _BATCH_SECONDS = 0.04  # of work, for each message to a process
+_BATCH_BYTES = 1 << 20  # of findings, several batches of which wait in memory; a block with more is not sent away
 _MOST_BLOCKS_IN_BATCH = 24
 _MOST_BLOCKS_SENT = 8  # where the bytes themselves go with the message
 _MARGIN_BYTES = 128 << 10  # around a batch, for readers that look at neighbouring lines
@@ -92,9 +93,10 @@ def read_blocks(
         pace, last_pace = min(last_pace, seconds / len(extent)), seconds / len(extent)
         worth = _BATCH_SECONDS if _processes.cache_info().currsize else WORTH_A_POOL_SECONDS
         if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= worth:
+            fitting = _BATCH_BYTES // len(pickle.dumps(findings))
             most = _MOST_BLOCKS_IN_BATCH if source.locate(extent.stop, 1) else _MOST_BLOCKS_SENT
-            batch_size = min(most, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6)))
-            break
+            if batch_size := min(most, fitting, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6))):
+                break
     else:
         return
     pickled = pickle.dumps(reader)

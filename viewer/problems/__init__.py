@@ -5,7 +5,6 @@ from viewer.problems.collector import ProblemCollector
 from viewer.problems.problem import Problem
 from viewer.problems.problems import Problems
 from viewer.problems.reader import ProblemFindings, ProblemReader
-from viewer.problems.repeats import Repeat, group_repeats
 
 __all__ = [
     "Problem",
@@ -13,10 +12,8 @@ __all__ = [
     "ProblemFindings",
     "ProblemReader",
     "Problems",
-    "Repeat",
     "Rules",
     "Severity",
     "Verdict",
-    "group_repeats",
     "load_rules",
 ]

@@ -1,6 +1,7 @@
 """Read a column of stamps at once. Python reads one stamp for each hour, and NumPy the minutes and seconds."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from viewer.formats.time_format import Time, TimeFormat
 from viewer.index.newlines import Positions
-from viewer.records.texts import Texts, fitting_width, group_rows, shapes_of
+from viewer.records.texts import Groups, Texts, Windows, fitting_width, group_rows, shapes_of
 from viewer.text.timestamps import SECOND, match_moment
 
 NO_TIME = -(1 << 63)
@@ -46,12 +47,7 @@ def read_times(stamps: Texts, format: TimeFormat) -> Times:
     shaped = shapes_of(windows)
     shapes = group_rows(shaped)
     counters, kept = zip(*(_counters(shaped[row].tobytes()) for row in shapes.examples.tolist()), strict=True)
-    numbers = shapes.numbers if len(counters) > 1 else shapes.numbers[:1]
-    within_hour = np.zeros(len(stamps), np.int64)
-    for starts, ends, worths in np.array(counters).transpose(1, 2, 0):
-        if worths.any():
-            digits = Texts(stamps.data, stamps.starts + starts[numbers], stamps.starts + ends[numbers])
-            within_hour += digits.numbers() * worths[numbers]
+    within_hour = _counted(windows, counters[0]) if len(counters) == 1 else _counted_apart(stamps, counters, shapes)
     windows &= np.frombuffer(b"".join(kept), np.uint8).reshape(-1, width).take(shapes.numbers, axis=0)
     hours = group_rows(windows)
     found = np.array([_read_hour(windows[row].tobytes(), format) for row in hours.examples.tolist()], np.int64)
@@ -59,6 +55,28 @@ def read_times(stamps: Texts, format: TimeFormat) -> Times:
     np.add(utc, within_hour, out=utc, where=True if found[:, 0].min() > NO_TIME else utc > NO_TIME)
     offsets, repeats = (_spread(column.astype(np.int32), hours.numbers) for column in found.T[1:])
     return Times(utc, offsets, repeats)
+
+
+def _counted(windows: Windows, counters: Sequence[_Counter]) -> Positions:
+    """The time within the hour of stamps that all have one shape."""
+    total = np.zeros(len(windows), np.int64)
+    for start, end, worth in counters:
+        number = np.zeros(len(windows), np.int32)
+        for column in windows.T[start:end]:
+            number *= 10
+            number += column & 0x0F
+        total += number * np.int64(worth)
+    return total
+
+
+def _counted_apart(stamps: Texts, counters: Sequence[Sequence[_Counter]], shapes: Groups) -> Positions:
+    """The same where each shape has its own counters."""
+    total, numbers = np.zeros(len(stamps), np.int64), shapes.numbers
+    for starts, ends, worths in np.array(counters).transpose(1, 2, 0):
+        if worths.any():
+            digits = Texts(stamps.data, stamps.starts + starts[numbers], stamps.starts + ends[numbers])
+            total += digits.numbers() * worths[numbers]
+    return total
 
 
 def in_order(times: Times, before: int) -> Times:

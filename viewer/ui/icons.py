@@ -6,7 +6,6 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-from viewer.formats.dialects import Status
 from viewer.formats.rules import Severity
 from viewer.support.folders import resource_folder
 from viewer.ui.theme import Theme
@@ -25,10 +24,6 @@ def application_icon() -> QIcon:
 def icon(name: str, theme: Theme) -> QIcon:
     """`name` is a file in `resources/icons/`, without its ending."""
     return _icon_of(_coloured(name, theme), _SIZES)
-
-
-def status_icon(status: Status, theme: Theme) -> QIcon:
-    return icon(status.value, theme)
 
 
 def severity_icon(severity: Severity, theme: Theme) -> QIcon:

@@ -10,18 +10,11 @@ from viewer.errors import SteplogError
 
 _LIBRARY = re.compile(r"(lib[\w+.-]+?)\.so\.(\d+)[\d.]*: cannot open shared object file")
 _DEBIAN_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0"}
-_ERROR_ICON = 0x10
 _WITHOUT_WINDOW = "--summary and --print work without a window"
 
 
 class WindowError(SteplogError):
     """This machine cannot show a window."""
-
-
-def show_without_console(message: str) -> None:
-    """`steplog-gui` has no standard error on Windows. The box is the system's own, since the fault may be Qt's."""
-    if sys.platform == "win32":
-        ctypes.windll.user32.MessageBoxW(None, message, "steplog", _ERROR_ICON)
 
 
 def explain_import_error(error: ImportError | OSError) -> WindowError:

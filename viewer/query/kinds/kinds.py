@@ -165,13 +165,8 @@ class Kinds(Sequence[Kind]):
                 return int(lines[0])
         return None
 
-    def id_at(self, line: int) -> str | None:
-        """The ID of a line's kind. None for a line that came after the count."""
-        [number] = self.numbers(line, line + 1).tolist()
-        return None if number == UNCOUNTED else self._grouping.ids[number]
-
     def ids(self, start: int, stop: int) -> list[str | None]:
-        """`id_at` for a run of lines, much faster than one by one."""
+        """The ID of each line's kind. None for a line that came after the count."""
         ids = self._grouping.ids
         return [None if number == UNCOUNTED else ids[number] for number in self.numbers(start, stop).tolist()]
 

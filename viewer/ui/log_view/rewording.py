@@ -78,8 +78,9 @@ class Reworder:
             matches = self._search.matches(text)
             markers = [edit for edit in markers if not any(a < edit.end and edit.start < b for a, b in matches)]
         accents = [Highlight(stamp.start, stamp.end, TextRole.DIMMED)] if (stamp := find_stamp(text)) else []
-        if titles and not any(edit.text for edit in markers):
-            accents.append(Highlight(body_start(text), source.width, TextRole.TITLE))
+        if titles:  # beside a title that was put in, the line's own text stands back
+            role = TextRole.DIMMED if any(edit.text for edit in markers) else TextRole.TITLE
+            accents.append(Highlight(body_start(text), source.width, role))
         leads = [Edit(0, 0, f"{label.text} ", label.role)] if label and label.text else []
         cells_offset = len(leads[0].text) if leads else 0
         if record and self.cell_widths:

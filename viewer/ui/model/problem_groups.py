@@ -10,7 +10,7 @@ from viewer.problems.repeats import problem_kinds
 from viewer.query import Matches
 from viewer.ui.model.problem_parts import files_named, readable, rule_code
 
-MOST_LISTED = 50_000  # of each severity, as are the next two
+MOST_LISTED = 20_000  # of each severity, as are the next two
 _MOST_STRUCTURED = 10_000  # each of which has to be parsed
 MOST_SEARCHED = 1_000_000
 _MOST_GROUPS = 5_000
