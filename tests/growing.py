@@ -3,6 +3,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import cache
 from unittest.mock import patch
 
 from viewer.findings import ProfileCollector
@@ -46,7 +47,7 @@ def scanner_after(data, cuts=(), collector_for=None, limits=TINY, is_ahead=False
     source = GrowingSource()
     scanner = Scanner(source, collector_for, limits, use_pool=is_ahead)
     with _PretendPool(1) as pool:
-        pooled = patch.multiple("viewer.index.pool", CORES=2, WORTH_A_POOL_SECONDS=0, _processes=lambda: pool)
+        pooled = patch.multiple("viewer.index.pool", CORES=2, WORTH_A_POOL_SECONDS=0, _processes=cache(lambda: pool))
         with pooled if is_ahead else nullcontext():
             for cut in [*sorted(cuts), len(data)]:
                 source.data = data[:cut]

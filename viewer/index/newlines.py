@@ -29,9 +29,10 @@ def _positions(is_set: NDArray[np.bool_]) -> Positions:
     below = packed - np.uint8(1)
     if (packed & below).any():  # some lines are very short
         flags = np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
-        return places[flags >> 3] * 8 + (flags & 7)
-    positions: Positions = places * 8 + np.bitwise_count(below)
-    return positions
+        places, bits = places[flags >> 3], flags & 7
+    else:
+        bits = np.bitwise_count(below).astype(np.int64)
+    return places * 8 + bits
 
 
 def line_bounds(text: bytes) -> Positions:
