@@ -33,12 +33,12 @@ E       AssertionError: assert 'np.int64(3)' == '3'
 tests/test_cart.py:14: AssertionError
 =========================== short test summary info ============================
 FAILED tests/test_cart.py::test_total - AssertionError: assert 'np.int64(3)' == '3'
-========================= 1 failed, 83 passed in 41.20s ========================
+========================= 1 failed, 83 passed in 14.20s ========================
 ##[error]Process completed with exit code 1."""
 _SUCCESS = """\
 tests/test_cart.py ....                                                  [100%]
 
-============================== 84 passed in 40.80s ============================="""
+============================== 84 passed in 13.80s ============================="""
 
 
 def job(numpy: str, pace: float) -> str:
@@ -62,7 +62,7 @@ def job(numpy: str, pace: float) -> str:
 def write_logs() -> None:
     Path("run-842").mkdir()
     for number, (python, numpy) in enumerate(
-        {"3.10": "1.26.4", "3.11": "2.0.0", "3.12": "2.0.0", "docs": "1.26.4"}.items()
+        {"3.10": "1.26.4", "3.11": "2.0.0", "3.12": "2.0.0", "pypy": "1.26.4"}.items()
     ):
         Path(f"run-842/{number}_test ({python}).txt").write_text(job(numpy, 0.9 + number / 4))
     Path("failed.log").write_text(job("2.0.0", 1.1))

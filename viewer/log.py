@@ -140,14 +140,13 @@ class Log(DocumentReader[Snapshot]):
         return self._record_keeper.records(snapshot.lines, snapshot.problems, snapshot.profile)
 
     def _start(self, format: str | None, formats: Formats) -> None:
-        self._nothing_found = ProfileCollector(formats.profile([], PLAIN if self._sought is Sought.LINES else format))
+        sought = self._sought  # not `self` below, or a cached block would keep a closed log alive
+        self._nothing_found = ProfileCollector(formats.profile([], PLAIN if sought is Sought.LINES else format))
 
         def collector_for(head: list[str]) -> ProfileCollector:
-            return ProfileCollector(formats.profile(head, format), self._sought)
+            return ProfileCollector(formats.profile(head, format), sought)
 
-        self._scanner = Scanner(
-            self.source, None if self._sought is Sought.LINES else collector_for, use_pool=self._use_pool
-        )
+        self._scanner = Scanner(self.source, None if sought is Sought.LINES else collector_for, use_pool=self._use_pool)
         self._caught_up_size: int | None = None
 
     def check(self) -> None:

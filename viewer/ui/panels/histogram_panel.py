@@ -143,7 +143,7 @@ class HistogramPanel(Panel):
         times = filter(None, map(self._histogram.time_near, (self._view.top_line, self._view.bottom_line)))
         numbers = [min(max((each.utc - start) // length, 0), len(self.bars) - 1) for each in times]
         area = self._area_of(min(numbers), max(numbers))
-        painter.fillRect(area, self._theme.selection)
+        painter.fillRect(area, blend(self._theme.selection, self._theme.background, 0.55))
         painter.fillRect(QRectF(area.left(), area.bottom(), area.width(), _MARKER_HEIGHT), self._theme.accent)
 
     def _paint_bars(self, painter: QPainter) -> None:

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSize, QTimer
@@ -85,7 +86,9 @@ class RecordPanel(ListPanel):
                 line = content.rows.line_at(content.row_near(line))
                 record = document.records.at(line)
                 name, number = document.origin(record.line)
-                place = f"line {number + 1:,}" + (f" of {name}" if name else "")
+                place = f"line {number + 1:,}" + (
+                    f" of {PurePath(name).name if document.log_names else name}" if name else ""
+                )
         self.place.show_text(place)
         if record != self.record:
             self.record = record
