@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.system import NOT_FOUND
 from viewer.__main__ import main
 from viewer.options import Target, parse_options
 from viewer.support.folders import resource_folder
@@ -106,7 +107,7 @@ def test_steps_and_problems_as_text(run, write_log):
 def test_a_missing_file_does_not_stop_the_others(run, write_log, tmp_path):
     status, output, errors = run("--summary", "--json", tmp_path / "gone", write_log(LOG))
     assert (status, json.loads(output)["lines"]) == (2, 8)
-    assert errors == f"steplog: {tmp_path / 'gone'}: No such file or directory\n"
+    assert errors == f"steplog: {tmp_path / 'gone'}: {NOT_FOUND}\n"
 
 
 @pytest.mark.parametrize(

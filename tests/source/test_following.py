@@ -7,8 +7,8 @@ import threading
 import pytest
 from watchdog.observers.api import BaseObserver
 
-from tests.holdings import open_descriptors
 from tests.source.reader import PATIENCE_SECONDS, append, numbered_lines
+from tests.system import open_descriptors
 from viewer.index import Limits, Scanner
 from viewer.source import SourceChangedError, SourceOptions, rotation
 from viewer.source.watching import Watcher

@@ -12,6 +12,12 @@ from viewer.ui.background import reader
 LINES = "".join(f"line {number}\n" for number in range(1, 301))
 
 
+def rotate(path, text):
+    """Rename, then make anew: Windows lets no file be moved onto an open one."""
+    path.rename(path.with_name("older"))
+    path.write_bytes(text.encode())
+
+
 def test_the_view_sticks_to_the_end_until_the_user_scrolls_away(start, write_log):
     path = write_log(LINES)
     user = start("-f", path)
@@ -82,7 +88,7 @@ def test_the_end_shows_before_the_index_gets_there(start, write_log, monkeypatch
 def test_reloading_a_file_that_was_replaced_shows_the_new_one_alone(start, write_log):
     path = write_log("old\n")
     user = start(path)
-    write_log("new\n", "draft").replace(path)
+    rotate(path, "new\n")
     user.wait_for(lambda: user.shown == [1, 2])
     user.press("F5")
     user.wait_for(lambda: list(user.tab.model.document.lines.texts()) == ["new"])
@@ -135,7 +141,7 @@ def ruled_rows(user):
 def test_a_rule_in_the_log_marks_the_seam_of_a_rotation(start, write_log):
     path = write_log("old\nunfinished")
     user = start(path)
-    write_log("new\nnewer\n", "draft").replace(path)
+    rotate(path, "new\nnewer\n")
     user.wait_for(lambda: len(user.shown) == 4)
     assert ruled_rows(user) == [False, False, True, False]
 
@@ -143,7 +149,7 @@ def test_a_rule_in_the_log_marks_the_seam_of_a_rotation(start, write_log):
 def test_the_rule_of_a_rotation_stays_under_a_filter(start, write_log):
     path = write_log("old\nhidden\n")
     user = start("--exclude", "hidden", path)
-    write_log("hidden\nnew\n", "draft").replace(path)
+    rotate(path, "hidden\nnew\n")
     user.wait_for(lambda: user.shown == [1, 4])
     assert ruled_rows(user) == [False, True]
 
@@ -151,7 +157,7 @@ def test_the_rule_of_a_rotation_stays_under_a_filter(start, write_log):
 def test_a_marked_line_can_be_cut_from_a_rotated_and_filtered_log(start, write_log):
     path = write_log(LINES)
     user = start("-f", "-e", "line", path)
-    write_log("line of the new file\n", "draft").replace(path)
+    rotate(path, "line of the new file\n")
     user.wait_for(lambda: user.line == 301)
     user.type("m")
     path.write_text("")

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QEvent, QMimeData, Qt, QUrl
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
-from tests.holdings import open_descriptors
+from tests.system import NOT_FOUND, open_descriptors
 from tests.ui.window.user import DEMO, append, rows_of
 from viewer.log import Log, Snapshot
 from viewer.source.watching import Watcher
@@ -40,7 +40,7 @@ def test_panels_with_nothing_to_show_stay_away(start, write_log):
 
 def test_a_missing_file_is_explained_and_can_be_tried_again(start, tmp_path):
     user = start(tmp_path / "late.log")
-    assert "No such file" in user.tab.failure_page.text.text()
+    assert NOT_FOUND in user.tab.failure_page.text.text()
     append(tmp_path / "late.log", "here\n")
     user.tab.failure_page.buttons[0].click()
     user.wait_for(user.tab.view.isVisible)

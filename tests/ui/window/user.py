@@ -105,7 +105,11 @@ class User:
         offer = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
         details = offer, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
         drop = QDropEvent(QPointF(5, 5), *details)
-        for event in (QDragEnterEvent(QPointF(5, 5), *details), drop):
+        try:
+            enter = QDragEnterEvent(QPointF(5, 5), *details)
+        except TypeError:  # older releases of Qt take only whole points, which newer ones warn of
+            enter = QDragEnterEvent(QPoint(5, 5), *details)
+        for event in (enter, drop):
             QApplication.sendEvent(widget, event)
         self.settle()
         return drop.dropAction()

@@ -1,8 +1,10 @@
-"""What this process holds, for tests that look for leaks."""
+"""What tests must ask or expect differently on each system."""
 
 import gc
 
 import psutil
+
+NOT_FOUND = "File not found." if psutil.WINDOWS else "No such file or directory"
 
 
 def open_descriptors():
