@@ -30,7 +30,7 @@ class _Decoder:
         """None unless each of the `count` lines is one object."""
         try:
             decoded = self._decoder.decode_lines(run) if self._is_usable else []
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             return None
         return decoded if len(decoded) == count else None
 
