@@ -8,6 +8,7 @@ import pickle
 import pytest
 
 from tests.source.reader import append, numbered_lines
+from viewer.index import Scanner
 from viewer.source import SourceChangedError, SourceError, stored
 
 TEXT = numbered_lines(20_000)
@@ -36,6 +37,31 @@ def test_a_check_passes_an_append_and_fails_a_rewrite(write_log, follow, content
         source.check()
     assert source.poll().restarted
     source.check()
+
+
+def test_a_truncation_in_the_middle_of_a_poll_is_told_once(write_log, follow, monkeypatch):
+    path = write_log(TEXT)
+    reader, read_at = follow(path), stored.read_at
+
+    def truncate_and_read(*arguments):
+        os.truncate(path, 0)
+        return read_at(*arguments)
+
+    monkeypatch.setattr(stored, "read_at", truncate_and_read)
+    reader.catch_up()
+    reader.catch_up()
+    assert [notice.text for notice in reader.notices] == ["The file was truncated: its earlier lines are gone"]
+
+
+def test_lines_fail_between_the_poll_that_finds_a_truncation_and_the_restart(write_log, follow):
+    path = write_log(TEXT)
+    source = follow(path).source
+    scanner = Scanner(source)
+    scanner.advance()
+    path.write_bytes(b"afresh\n")
+    assert source.poll().restarted
+    with pytest.raises(SourceChangedError):
+        scanner.lines.text(0)
 
 
 def test_a_read_error_is_told(write_log, follow, monkeypatch):

@@ -140,6 +140,9 @@ class _RegularFile(Stored):
             # Taken before the old one is checked, so that a rewrite between the two cannot pass for an append.
             now = Fingerprint.of(file, status.st_size)
             is_intact = now.size >= seen.size and self._refuted is not seen and Fingerprint.of(file, seen.size) == seen
+            if not is_intact:  # perhaps only since `now` was taken
+                status, is_settled = os.fstat(file.fileno()), False
+                now = Fingerprint.of(file, status.st_size)
         self.seen, self.size, self.status, self._is_settled = now, now.size, status, is_settled
         self.modified = status.st_mtime if self._path else None
         return Update() if is_intact else _lines_gone("truncated" if now.size < seen.size else "overwritten")

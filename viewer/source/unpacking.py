@@ -211,6 +211,6 @@ class Unpacked(Stored):
                 return Update(notices=(Notice(text, is_error=True),))
             check_unpacked_size(self._spool.size, progress.position)
             self._spool.append(progress.data)
-            if time.monotonic() > deadline or self.size < GLANCE_SIZE <= self._spool.size:
+            if time.monotonic() >= deadline or self.size < GLANCE_SIZE <= self._spool.size:
                 return Update(pending=progress.position / max(1, self._packed.size))
         return Update()

@@ -166,17 +166,8 @@ class TabModel:
         if update.baseline_fault and not (before and before.baseline_fault):
             self.origin = replace(self.origin, against=None, against_siblings=False)
             self.filter_state = replace(self.filter_state, new=False)
-        if before and before.document.lines.generation != update.document.lines.generation:
-            self._start_anew(before.document, update.document)
-        elif before and before.is_streaming and not update.is_streaming:
-            self._folding.peek(())
-            self.told.emit("The input has ended")
-        elif before and before.document.progress is None and self.is_following:
-            self._unfold_new_lines(before.document.lines, update.document)
-        if before and before.document.progress is None and not self.is_following and not self.is_in_tail:
-            self._keep_open(before.document, update.document)
-        if self._awaited:
-            self.go_to_origin(self._awaited)
+        with suppress(SourceError):  # where a line was in a merge can be told only while its logs are still there
+            self._carry_over(before, update)
         self._refold()
 
     def set_filter(self, state: FilterState, *, shows_whole_log: bool = False) -> None:
@@ -323,6 +314,19 @@ class TabModel:
             if self.is_filtered and self.content and not self.content.rows.shows(line):
                 self._revealed.append((line, line))
         self._refold()
+
+    def _carry_over(self, before: LogUpdate | None, update: LogUpdate) -> None:
+        if before and before.document.lines.generation != update.document.lines.generation:
+            self._start_anew(before.document, update.document)
+        elif before and before.is_streaming and not update.is_streaming:
+            self._folding.peek(())
+            self.told.emit("The input has ended")
+        elif before and before.document.progress is None and self.is_following:
+            self._unfold_new_lines(before.document.lines, update.document)
+        if before and before.document.progress is None and not self.is_following and not self.is_in_tail:
+            self._keep_open(before.document, update.document)
+        if self._awaited:
+            self.go_to_origin(self._awaited)
 
     def _start_anew(self, before: Document, document: Document) -> None:
         """Take in a log that was read again. Where the lines of several were only renumbered, keep what was chosen."""
