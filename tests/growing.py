@@ -15,6 +15,7 @@ TINY = Limits(block_bytes=48, giant_bytes=1 << 20, tail_bytes=8)
 
 class GrowingSource:
     info = SourceInfo()
+    edition = 0
 
     def __init__(self, data=b""):
         self.data = data

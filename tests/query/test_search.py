@@ -11,7 +11,6 @@ from tests.query.searching import grep, search, shown
 from viewer.formats.rules import Severity
 from viewer.index import Limits, Scanner
 from viewer.query import Filter, Pattern, Search, count_matches
-from viewer.source import SourceChangedError
 
 SETTLING = TINY._replace(head_bytes=8)
 terms = st.lists(st.sampled_from(["a", "b", "c", "(?=b)"]), max_size=2)
@@ -116,16 +115,14 @@ def test_a_log_that_starts_again_is_searched_again():
     assert job.matches.lines(0, 99) == [*range(1, 80, 2)]
 
 
-def test_bytes_that_change_under_a_search_give_no_rows_outside_the_log():
+@pytest.mark.parametrize("now", [b"", b"x\n" * 400], ids=["truncated", "overwritten"])
+def test_bytes_that_change_under_a_search_give_no_rows_outside_the_log(now):
     source = GrowingSource(b"a longer line: x\n" * 20)
     scanner, job = Scanner(source, limits=SETTLING), Search(grep("(?=x)", ranges=((0, 99),)))
     scanner.advance()
-    source.data = b"x\n" * 400
+    source.data = now
     job.advance(scanner.lines)
     assert set(job.matches.lines(0, 999)) <= set(range(20))
-    source.data = b""
-    with pytest.raises(SourceChangedError):
-        Search(grep("x")).advance(scanner.lines)
 
 
 def test_bitmaps_that_outgrow_memory_are_read_back_from_the_shelf():

@@ -143,6 +143,19 @@ def test_a_rotated_file_that_is_rewritten_repeats_no_line(write_log, follow):
     assert (update.restarted, update.repeated, reader.source.read(0, 99)) == (True, 4, b"new\nnewer\n")
 
 
+def test_lines_do_not_shrink_before_the_restart(write_log, follow):
+    path = write_log(numbered_lines(200))
+    source = follow(path).source
+    scanner = Scanner(source)
+    scanner.advance()
+    append(path, b"more\n")
+    source.poll()
+    path.write_bytes(b"")
+    with pytest.raises(SourceChangedError):
+        scanner.advance()
+    assert len(scanner.lines) == 200
+
+
 def test_truncation_in_the_middle_of_indexing(write_log, follow):
     path = write_log(numbered_lines(5000))
     source = follow(path).source

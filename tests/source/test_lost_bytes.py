@@ -53,12 +53,12 @@ def test_a_truncation_in_the_middle_of_a_poll_is_told_once(write_log, follow, mo
     assert [notice.text for notice in reader.notices] == ["The file was truncated: its earlier lines are gone"]
 
 
-def test_lines_fail_between_the_poll_that_finds_a_truncation_and_the_restart(write_log, follow):
+def test_lines_fail_between_the_poll_that_finds_a_rewrite_and_the_restart(write_log, follow):
     path = write_log(TEXT)
     source = follow(path).source
     scanner = Scanner(source)
     scanner.advance()
-    path.write_bytes(b"afresh\n")
+    path.write_bytes(TEXT.upper())
     assert source.poll().restarted
     with pytest.raises(SourceChangedError):
         scanner.lines.text(0)

@@ -7,7 +7,7 @@ from itertools import count
 
 from viewer.index.newlines import Positions, line_bounds
 from viewer.index.spans import Fragment, Span, Spans
-from viewer.source import Readable, SourceChangedError
+from viewer.source import Readable
 from viewer.text.visible import decode, visible_lines, visible_text
 
 _CACHED_BLOCKS = 8  # of all logs together, since a run may have thousands
@@ -28,8 +28,6 @@ class BlockCache:
     def read(self, offset: int, size: int) -> bytes:
         raw = self._source.read(offset, size)
         self._check()
-        if len(raw) < size:  # the scanning thread has just met the truncation, and is yet to start again
-            raise SourceChangedError("the log was truncated while it was being read")
         return raw
 
 

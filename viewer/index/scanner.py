@@ -86,6 +86,7 @@ class Scanner(Generic[_Collector]):
     def restart(self) -> None:
         self.collector: _Collector | None = None  # until the first `advance`
         self._generation = new_generation()
+        self._edition = self._source.edition
         self._cache = BlockCache(self._source, partial(self._check, self._generation))
         self._table = SpanTable(self._start)
         self._tail: list[Span] = []
@@ -93,11 +94,12 @@ class Scanner(Generic[_Collector]):
         self.close()
         self._head_size = -1
         self._end, self._line_count = self._start, 0
+        self._shown = Lines(self._cache, self._table, (), self._generation)
 
     def _check(self, generation: int) -> None:
         """Lines from before a restart would otherwise be given whatever now lies at their offsets."""
         self._source.check()
-        if generation != self._generation:
+        if self._source.edition != self._edition or generation != self._generation:
             raise SourceChangedError("the log was rewritten while it was being read")
 
     def close(self) -> None:
@@ -106,11 +108,15 @@ class Scanner(Generic[_Collector]):
 
     @property
     def lines(self) -> Lines:
-        return Lines(self._cache, self._table, tuple(self._tail), self._generation)
+        """Within a generation they never shrink, even where a read fails while the tail is scanned again."""
+        if self._end >= self._shown.end:
+            self._shown = Lines(self._cache, self._table, tuple(self._tail), self._generation)
+        return self._shown
 
     def advance(self, seconds: float = math.inf) -> bool:
         """Scan what the source's last poll found, for about `seconds`. Returns whether some of it is left."""
-        deadline, shown_end, size = time.monotonic() + seconds, self._end, self._source.size
+        self._edition = self._source.edition  # without a restart, the same bytes were found in a copy
+        deadline, shown_end, size = time.monotonic() + seconds, self.lines.end, self._source.size
         while self._end < size or self._head_size < 0:
             if next(self._pass, True):  # it has ended
                 self._pass = self._scan(size)

@@ -86,6 +86,10 @@ class Source(Bytes, Protocol):
     def modified(self) -> float | None:
         """When the input was last written, in seconds since 1970. None for a pipe or pasted text."""
 
+    @property
+    def edition(self) -> object:
+        """Changes as soon as a `poll` finds a rewrite. `check` passes from then on, though others have yet to hear."""
+
     def check(self) -> None:
         """Raise `SourceChangedError` if the input was rewritten since the last `poll`. Cheap, and safe on any thread.
 

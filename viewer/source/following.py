@@ -115,6 +115,10 @@ class FollowedSource:
     def modified(self) -> float | None:
         return self._parts[-1].file.modified
 
+    @property
+    def edition(self) -> object:
+        return sum(part.file.rewrites for part in self._parts), self._joined
+
     def read(self, offset: int, size: int) -> bytes:
         return self._joined.read(offset, size)
 

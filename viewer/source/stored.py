@@ -37,6 +37,7 @@ class Stored:
 
     size = 0
     modified: float | None = None
+    rewrites = 0  # how many its polls have found
 
     def read(self, offset: int, size: int) -> bytes:
         raise NotImplementedError
@@ -141,6 +142,7 @@ class _RegularFile(Stored):
             now = Fingerprint.of(file, status.st_size)
             is_intact = now.size >= seen.size and self._refuted is not seen and Fingerprint.of(file, seen.size) == seen
             if not is_intact:  # perhaps only since `now` was taken
+                self.rewrites += 1
                 status, is_settled = os.fstat(file.fileno()), False
                 now = Fingerprint.of(file, status.st_size)
         self.seen, self.size, self.status, self._is_settled = now, now.size, status, is_settled

@@ -77,6 +77,7 @@ class RangeSet(MemberSet):
         update = self.source.poll()
         if update.restarted:
             self._start_over()
+        self.edition = self.source.edition
         self._notices += (notice._replace(offset=None) for notice in update.notices)
         size, expects_more = self.source.size, update.streaming or update.pending is not None
         if not self._ranges and size:
@@ -144,6 +145,10 @@ class _RangeSource:
     @property
     def modified(self) -> float | None:
         return self._whole.modified
+
+    @property
+    def edition(self) -> object:
+        return self._whole.edition == self._jobs.edition  # after a rewrite, its range is gone instead
 
     def read(self, offset: int, size: int) -> bytes:
         size = min(size, self.size - offset)
