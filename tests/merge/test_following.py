@@ -1,9 +1,12 @@
 import sys
+from unittest.mock import patch
 
 import pytest
 
 from tests.merge.logs import messages, record, server_log
 from viewer.merge import open_merge
+from viewer.merge.plan import Plan
+from viewer.source import SourceChangedError
 
 
 @pytest.fixture
@@ -52,6 +55,17 @@ def test_a_log_that_is_rewritten_starts_the_merge_again(paths, never_repeats, ex
         caught_up(merge)
         paths[0].write_text(server_log("other", [7]))
         assert messages(caught_up(merge)) == expected
+
+
+def test_an_old_plan_is_never_given_new_logs(paths):
+    with open_merge(paths) as merge:
+        caught_up(merge)
+        paths[1].write_text("")
+        with patch.object(Plan, "holds_for", side_effect=SourceChangedError("the other log was cut just then")):
+            merge.advance()
+        with pytest.raises(SourceChangedError):
+            messages(merge.snapshot())
+        assert messages(caught_up(merge)) == ["a 0", "a 2"]
 
 
 def test_a_log_that_starts_empty_joins_in(paths):

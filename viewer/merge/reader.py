@@ -81,10 +81,11 @@ class Merge(DocumentReader[Merged]):
         self._limits = limits
         self._reads_to_end = False
         self._has_backlog = True
+        self._is_started = False
         self._clocks: Mapping[str, Clock] = {}
-        self._logs = self._find_logs()
+        self._logs: dict[MergedLog, _Input] = {}
         self._plan: Plan
-        self._start(None)
+        self._start(self._find_logs())
 
     def scan(self, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
@@ -96,10 +97,12 @@ class Merge(DocumentReader[Merged]):
         if self._awaits_pool:
             self._awaits_pool = not start_pool_for(sum(each.document.size for each in self._inputs))
         self.is_streaming = any(each.reader.is_streaming and not each.fault for each in self._inputs)
-        before, self._logs = self._logs, self._find_logs()
-        logs = list(self._logs)
-        if faults != [each.fault for each in self._inputs] or not self._is_started or not self._plan.holds_for(logs):
-            self._start(before)
+        found = self._find_logs()
+        logs = list(found)
+        self._is_started &= faults == [each.fault for each in self._inputs]
+        if not self._is_started or not self._plan.holds_for(logs):
+            self._start(found)
+        self._logs = found  # only now: where a read has failed, the plan is still that of the earlier ones
         stops = [self._stop_of(log, source) for log, source in self._logs.items()]
         are_awaited = [self._is_awaited(source) for source in self._logs.values()]
         self._has_backlog = True
@@ -151,31 +154,22 @@ class Merge(DocumentReader[Merged]):
         time = records.format.time._replace(zone=clock.zone or records.format.time.zone, shift=clock.shift)
         return records.with_format(records.format._replace(time=time))
 
-    def _start(self, before: Iterable[MergedLog] | None) -> None:
+    def _start(self, logs: dict[MergedLog, _Input]) -> None:
         """Begin a new generation. Nothing is placed while an input is unknown."""
-        lines, offsets = np.zeros((2, len(self._logs)), np.int64)
-        if self._never_repeats and before:
+        lines, offsets = np.zeros((2, len(logs)), np.int64)
+        if self._never_repeats and self._logs:
             last = self._plan.checkpoints[-1]
-            given = {(log.name, log.document.lines.generation): place for place, log in enumerate(before)}
-            for place, (log, source) in enumerate(self._logs.items()):
+            given = {(log.name, log.document.lines.generation): place for place, log in enumerate(self._logs)}
+            for place, (log, source) in enumerate(logs.items()):
                 own, repeated = log.document.lines, source.reader.repeated_bytes
                 if (old := given.get((log.name, own.generation))) is not None:
                     lines[place], offsets[place] = last.lines[old], last.offsets[old]
                 elif 0 < repeated <= own.end:
-                    lines[place], offsets[place] = (
-                        own.line_at(repeated),
-                        repeated,
-                    )
+                    lines[place], offsets[place] = own.line_at(repeated), repeated
+        near = _first_time(log.records for log, source in logs.items() if not source.fault)
+        self._logs, self._plan = logs, Plan(Checkpoint(lines, offsets, near), self._limits)
         self._is_started = not any(map(self._is_unknown, self._inputs))
-        self._plan = Plan(Checkpoint(lines, offsets, self._first_time()), self._limits)
         self._ranks: Ranks = {}
-
-    def _first_time(self) -> Time:
-        """Where some logs have no dates: the time on whose day they are taken to start."""
-        timed = [log.records for log, source in self._logs.items() if not source.fault]
-        timed = sorted((each for each in timed if each.has_times), key=lambda each: not each.format.time.is_dated)
-        has_undated = bool(timed) and not timed[-1].format.time.is_dated
-        return (timed[0].first_time() if has_undated else None) or Time(0, 0)
 
     def snapshot(self) -> Merged:
         blocks, lines = self._plan.snapshot(tuple(self._logs))
@@ -262,3 +256,10 @@ class Merge(DocumentReader[Merged]):
         with ExitStack() as stack:
             for each in self._inputs:
                 stack.callback(each.reader.close)
+
+
+def _first_time(logs: Iterable[LogRecords]) -> Time:
+    """Where some logs have no dates: the time on whose day they are taken to start."""
+    timed = sorted((each for each in logs if each.has_times), key=lambda each: not each.format.time.is_dated)
+    has_undated = bool(timed) and not timed[-1].format.time.is_dated
+    return (timed[0].first_time() if has_undated else None) or Time(0, 0)
