@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.kinds.documents import SMALL_BLOCKS, job, kept, open_lines, read, served, text_of, word
 from viewer.problems.repeats import problem_kinds
-from viewer.query import FoldedRows
+from viewer.query import Filter, FoldedRows, Search
 from viewer.query.kind_conditions import KindError
 from viewer.query.kinds import KindCounter, find_kinds
 from viewer.query.repeats import find_repeats
@@ -171,3 +172,10 @@ def test_the_wait_after_the_last_of_some_lines_is_theirs():
 
 def test_a_log_without_times_has_no_silences():
     assert longest_silences(read(COPIES)) == []
+
+
+def test_a_filter_by_kind_keeps_its_lines_while_the_reading_falls_behind():
+    document, search = read(SERVER), Search(Filter(hidden_kinds=("0" * 10,)))
+    search.run(document)
+    assert not search.run(replace(document, progress=0.5))
+    assert len(search.matches) == len(document.lines)

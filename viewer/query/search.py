@@ -74,11 +74,9 @@ class Search:
         formats = document.records.formats if self.filter.since or self.filter.until or self.filter.where else ()
         if (generation := (lines.generation, formats)) != self._generation:
             self._restart(generation)
-        if not all(condition.is_ready(document) for condition in self._conditions):
-            self.matches = Matches(self._store, (), 0, len(lines))
-            return False
+        is_ready = all(condition.is_ready(document) for condition in self._conditions)
         try:
-            while self._searched_end < lines.end:
+            while is_ready and self._searched_end < lines.end:
                 if not next(self._pass, True):
                     if time.monotonic() >= deadline:
                         break
@@ -86,7 +84,7 @@ class Search:
                     self._pass = self._search(document)
         finally:
             self.matches = Matches(self._store, tuple(self._tail), self._place.line, len(lines))
-        return self._searched_end < lines.end
+        return is_ready and self._searched_end < lines.end
 
     def _search(self, document: Searched) -> Iterator[None]:
         """One pass from the last final block to the end, which may be paused wherever it yields."""

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QTabBar
 
+from tests.system import NOT_FOUND
 from tests.ui.window.builds import ERROR, job, requests, served, write_run
 from tests.ui.window.user import OPENS_A_MENU, append
 from viewer.source import SourceChangedError
@@ -109,6 +110,12 @@ def dismiss():
         popup.close()
 
 
+def has_caught_up(document, path):
+    """A merge that was reloaded while one of its logs was away names it, and goes on without it."""
+    is_left_out = any(notice.text == f"{path}: {NOT_FOUND}" for notice in document.notices)
+    return is_left_out or any("the very end" in text for text in document.lines.texts())
+
+
 @OPENS_A_MENU
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("set_up", [one_log, run, merge, comparison, records])
@@ -131,5 +138,5 @@ def test_a_random_walk(start, tmp_path, qtbot, monkeypatch, set_up, seed):
             move()
         dismiss()
     append(files[0], "\n" + served("the very end", [3000]))
-    user.wait_for(lambda: any("the very end" in text for text in model.document.lines.texts()))
+    user.wait_for(lambda: has_caught_up(model.document, files[0]))
     assert user.tab.fault is None
