@@ -1,10 +1,11 @@
 """Read what a command printed last, for when no rule explains its failure."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import NamedTuple
+
+import stringzilla
 
 from viewer.diagnosis.wording import (
     TEST_MARKS,
@@ -70,10 +71,16 @@ def _holding(lines: Lines, words: Iterable[str], stop: int, start: int) -> Itera
         if span.fragments is None:
             offset = lines.offset_of(first)
             raw = lines.read(offset, (lines.offset_of(stop) if stop < span.stop_line else span.end) - offset)
-            places = (match.start() for word in words for match in re.finditer(re.escape(word.encode()), raw))
+            places = (place for word in words for place in _places_of(word.encode(), raw))
             for line, _ in groupby(lines.line_at(offset + place) for place in sorted(places, reverse=True)):
                 yield line, _body(lines.text(line))
         stop = first
+
+
+def _places_of(word: bytes, raw: bytes) -> Iterator[int]:
+    place = -1
+    while (place := stringzilla.find(raw, word, place + 1)) >= 0:
+        yield place
 
 
 def last_output(lines: Lines, problems: Problems, start: int, stop: int, reach: int) -> LastOutput:
@@ -166,10 +173,16 @@ def after_echo(lines: Lines, rules: Rules, start: int, stop: int) -> int:
     for line, text in chain(_holding(lines, triggers, stop, start), [(start, first)]):
         for rule in echoes:
             if any(trigger in text for trigger in rule.triggers) and compiled(rule.pattern).search(text):
-                below = map(_body, lines.texts(line + 1, min(stop, line + _LONGEST_ECHO)))
+                below = map(_body, _few_at_a_time(lines, line + 1, min(stop, line + _LONGEST_ECHO)))
                 if extent := RuleMatcher(rules, rules.rules.index(rule)).extent_below(text, below):
                     return line + extent[1] + 1
     return start
+
+
+def _few_at_a_time(lines: Lines, start: int, stop: int) -> Iterator[str]:
+    """`texts`, for a caller that will most likely stop soon."""
+    for first in range(start, stop, _LINES_AT_ONCE):
+        yield from lines.texts(first, min(stop, first + _LINES_AT_ONCE))
 
 
 def _body(text: str) -> str:

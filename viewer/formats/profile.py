@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from itertools import islice
 
 from viewer.formats.dialects import PLAIN, Dialect, Dialects, Marker, load_dialects
@@ -35,6 +36,11 @@ class Formats:
     def faults(self) -> tuple[str, ...]:
         """A message for each file or rule of the user's that has been left out."""
         return *self.dialects.faults, *self.rules.faults
+
+    @cached_property
+    def recapped(self) -> dict[int, set[int]]:
+        """Worked out once for all the jobs of a run."""
+        return self.rules.recapped()
 
     def profile(self, head: list[str], format: str | None = None) -> "Profile":
         """`format` names the leading dialect, or `plain` for none. Without it, the log's first plain lines decide."""

@@ -20,7 +20,7 @@ class ProblemCollector:
         self._tail: list[Rows] = []
         self._claimed_until = -1  # the last line that belongs to a problem
         self._last_error = NO_RULE  # its rule
-        self._recapped = profile.formats.rules.recapped()
+        self._recapped = profile.formats.recapped
         self._examined = 0
         self._given_up_at: int | None = None
         self.commit()
