@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_submodules
+
 here = Path(SPECPATH)
 root = here.parent
 sys.path.insert(0, str(here))
@@ -27,7 +29,8 @@ def without_unused_qt(files):
 analysis = Analysis(
     [str(root / "viewer" / "__main__.py")],
     pathex=[str(root)],
-    datas=[(str(root / "resources"), "viewer/resources")],
+    datas=[(str(root / "resources"), "viewer/resources"), (str(root / "viewer" / "query" / "__init__.pyi"), "viewer/query")],
+    hiddenimports=collect_submodules("viewer.query"),  # which imports them by name
     excludes=UNUSED_MODULES,
 )
 analysis.exclude_system_libraries(list_of_exceptions=CARRIED_LIBRARIES)

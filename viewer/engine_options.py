@@ -31,8 +31,7 @@ def source_options(options: Options) -> SourceOptions:
 def make_filter(options: Options) -> "Filter":
     """All but `--step`, whose lines only the log can tell."""
     from viewer.query import Filter, Pattern
-    from viewer.query.filter import level_named
-    from viewer.query.where_syntax import all_of
+    from viewer.query.filter import all_of, level_named
 
     def pattern(text: str) -> Pattern:
         return Pattern(text, not options.fixed, options.ignore_case, options.whole_word)

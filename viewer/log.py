@@ -141,7 +141,9 @@ class Log(DocumentReader[Snapshot]):
 
     def _start(self, format: str | None, formats: Formats) -> None:
         sought = self._sought  # not `self` below, or a cached block would keep a closed log alive
-        self._nothing_found = ProfileCollector(formats.profile([], PLAIN if sought is Sought.LINES else format))
+        self._nothing_found = ProfileCollector(
+            formats.profile([], format if format and sought is not Sought.LINES else PLAIN)
+        )
 
         def collector_for(head: list[str]) -> ProfileCollector:
             return ProfileCollector(formats.profile(head, format), sought)

@@ -11,7 +11,7 @@ from viewer.formats.inference import any_stamp_layout, infer_layout
 from viewer.formats.layouts import HEADER_REACH, Layout, Level, Reading, Syntax
 from viewer.formats.time_format import TimeFormat, decide_time_format
 from viewer.text.patterns import compiled
-from viewer.text.timestamps import match_moment, read_moment
+from viewer.text.timestamps import STAMP_REACH, STAMP_SIGN, match_moment, read_moment
 
 # A line like this goes on from the one before: it is blank, indented, or part of a stack trace.
 CONTINUATION = (
@@ -96,11 +96,10 @@ class _Fit(NamedTuple):
 
 def detect_layouts(head: list[str], layouts: Sequence[Layout], is_build: bool = False) -> RecordFormat:
     """All that opening a log needs: `described` adds the rest. Of a build, only wrappers are looked for."""
-    wrappers, texts, has_times = _unwrap(
-        [text.lstrip(PADDING) for text in head], [layout for layout in layouts if layout.is_wrapper]
-    )
-    sample = _sample(texts)
-    fits = [] if is_build else _fit_all(sample, [layout for layout in layouts if not layout.is_wrapper], has_times)
+    texts = [text.lstrip(PADDING) for text in (head[:_SAMPLE_LINES] if is_build else head)]
+    wrappers, texts, has_times = _unwrap(texts, [layout for layout in layouts if layout.is_wrapper])
+    sample = [] if is_build else _sample(texts)
+    fits = _fit_all(sample, [layout for layout in layouts if not layout.is_wrapper], has_times)
     is_server_log = bool(fits) and sum(fit.size for fit in fits if fit.has_levels) >= _MOST * len(sample)
     chosen = [*wrappers, *(fit.layout for fit in fits)]
     if is_server_log or not has_times:
@@ -117,9 +116,7 @@ def described(format: RecordFormat, head: list[str], modified: float | None, zon
     if has_fields := format.is_server_log or len(format.layouts) > 1 or format.layouts[0].group_fields:
         readings = list(map(format.read, texts))
     else:
-        readings = [
-            format.read_header(text) for text in texts if compiled(r"\d:\d\d:|\d{10}|\d\]|s\]").search(text, 0, 300)
-        ]
+        readings = [format.read_header(text) for text in texts if STAMP_SIGN.search(text, 0, STAMP_REACH)]
     stamps = [reading.time for reading in readings if reading.time]
     is_w3c = any(layout.syntax is Syntax.COLUMNS for layout in format.layouts)  # which is in UTC
     time, doubt = decide_time_format(stamps, modified, zone or ("UTC" if is_w3c else None))

@@ -5,6 +5,7 @@ import re
 from viewer.index.spans import Fragment
 from viewer.source import Readable
 from viewer.text.escapes import needs_cleaning, strip_escapes
+from viewer.text.patterns import compiled
 from viewer.text.sequences import ESCAPE
 from viewer.text.visible import decode, last_frame
 
@@ -67,7 +68,7 @@ def _safe_cut(raw: bytes) -> int:
     cut = len(raw)
     if unfinished := _UNFINISHED_END.search(raw, max(0, cut - 48)):
         cut = unfinished.start()
-    for escape in reversed(list(ESCAPE.finditer(raw, max(0, len(raw) - _LONGEST_ESCAPE)))):
+    for escape in reversed(list(compiled(ESCAPE).finditer(raw, max(0, len(raw) - _LONGEST_ESCAPE)))):
         if escape.end() < cut:
             break
         cut = min(cut, escape.start())

@@ -4,6 +4,7 @@ Python needs processes for that, and one pool of them serves the whole program. 
 searches do, goes to threads through the same `map_in_order`.
 """
 
+import atexit
 import os
 import pickle
 import signal
@@ -12,16 +13,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from viewer.index.block import Block
 from viewer.source import Bytes, FilePlace, Source, SourceError
 from viewer.support.shared_files import open_shared
 from viewer.support.tuning import tune_process
+
+if TYPE_CHECKING:  # a small log is opened without them
+    from concurrent.futures import Executor, Future
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -78,15 +81,11 @@ def read_blocks(
     source: Source, reader: BlockReader[_Result], extents: Iterable[range], giant_bytes: int, use_pool: bool
 ) -> Generator[_Result, None, None]:
     """What `reader` finds in each block. The pool takes over once the blocks so far show that it will repay."""
-
-    def read_here(extent: range) -> _Result:
-        return reader.read(Block(source, extent, giant_bytes))
-
     rest = iter(extents)
     last_pace = 0.0
     for extent in rest:
         started = time.perf_counter()
-        findings = read_here(extent)
+        findings = reader.read(Block(source, extent, giant_bytes))
         seconds = time.perf_counter() - started
         yield findings
         # The lower of two, since a block is also slow when it is the first to need some pattern.
@@ -96,11 +95,19 @@ def read_blocks(
             fitting = _BATCH_BYTES // len(pickle.dumps(findings))
             most = _MOST_BLOCKS_IN_BATCH if source.locate(extent.stop, 1) else _MOST_BLOCKS_SENT
             if batch_size := min(most, fitting, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6))):
-                break
-    else:
-        return
+                yield from _read_in_pool(source, reader, rest, giant_bytes, batch_size)
+
+
+def _read_in_pool(
+    source: Source, reader: BlockReader[_Result], rest: Iterator[range], giant_bytes: int, batch_size: int
+) -> Iterator[_Result]:
+    from concurrent.futures import BrokenExecutor
+
     pickled = pickle.dumps(reader)
     sent: deque[list[range]] = deque()
+
+    def read_here(extent: range) -> _Result:
+        return reader.read(Block(source, extent, giant_bytes))
 
     def jobs() -> Iterator[tuple[bytes, _Excerpt, list[range], int]]:
         while batch := list(islice(rest, batch_size)):
@@ -120,6 +127,8 @@ def read_blocks(
 def start_pool_for(size: int) -> bool:
     """Where several logs are read of which none alone would repay it. Returns whether so many bytes do."""
     if is_worth_it := CORES > 1 and size >= _WORTH_A_POOL_BYTES:
+        from concurrent.futures import BrokenExecutor
+
         with suppress(BrokenExecutor, OSError, NotImplementedError):
             for _ in range(CORES):
                 _processes().submit(int)
@@ -127,7 +136,7 @@ def start_pool_for(size: int) -> bool:
 
 
 def map_in_order(
-    executor: Executor, work: Callable[[_Job], _Result], jobs: Iterable[_Job]
+    executor: "Executor", work: Callable[[_Job], _Result], jobs: Iterable[_Job]
 ) -> Generator[_Result, None, None]:
     """Like `executor.map`, but only a few jobs ahead of the consumer, so that memory stays flat."""
     waiting: deque[Future[_Result]] = deque()
@@ -144,15 +153,18 @@ def map_in_order(
 
 
 @cache
-def threads() -> Executor:
+def threads() -> "Executor":
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(CORES, "steplog-block")
 
 
 @cache
-def _processes() -> Executor:
-    import multiprocessing  # a small log does without it
+def _processes() -> "Executor":
+    import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    atexit.register(_processes.cache_clear)  # an executor that outlives its module complains as it goes
     # A fork is ready at once, but has the locks of other threads without the threads.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
     return ProcessPoolExecutor(CORES, multiprocessing.get_context(method), _start_process)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
 
+import stringzilla
+
 from viewer.index.block import Block, Candidate
 from viewer.text.escapes import PRINTABLE_ESCAPES
 from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, Trigger, literal
@@ -79,7 +81,7 @@ def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
     families: dict[Trigger, list[Trigger]] = {trigger: [] for trigger in triggers if trigger not in unclaimed}
     while unclaimed:
         stem = unclaimed.popitem()[0]
-        is_in_others = all_texts.count(stem.text) > 1
+        is_in_others = stringzilla.count(all_texts, stem.text) > 1
         families[stem] = [trigger for trigger in unclaimed if stem.text in trigger.text] if is_in_others else []
         for trigger in families[stem]:
             del unclaimed[trigger]

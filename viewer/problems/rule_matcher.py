@@ -16,17 +16,20 @@ Extent = tuple[int, int]  # the line that states a problem and its last, counted
 
 
 class RuleMatcher:
-    """A rule, ready for use. Patterns for the lines below are compiled only once a line has matched."""
+    """A rule, ready for use. Each pattern is compiled when it is first tried."""
 
     def __init__(self, rules: Rules, number: int) -> None:
         self.number = number
         self.rule = rule = rules.rules[number]
-        self.search = compiled(rule.pattern).search
         self._rules = rules
         self._is_selective = bool(rule.continues or rule.indented)
         self.looks_below = bool(self._is_selective or rule.ends or rule.until)
         # It only hides lines, and never as far as its own next match.
         self.is_header = rule.severity is None and bool(rule.ends) and not (self._is_selective or rule.resumes)
+
+    @cached_property
+    def search(self) -> _Search:
+        return compiled(self.rule.pattern).search
 
     def is_confirmed(self, following: Iterable[str]) -> bool:
         """Whether the next line that is not blank is the one that the rule needs."""

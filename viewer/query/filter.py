@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from viewer.formats.layouts import Level
 from viewer.formats.rules import Severity
-from viewer.query.patterns.compiled import Pattern
-from viewer.query.period import is_length
+from viewer.query.patterns.pattern import Pattern
 from viewer.query.rows import Range
 
 
@@ -53,6 +52,8 @@ class Filter:
     @property
     def is_decided_at_once(self) -> bool:
         """Whether no later line can change if a line matches."""
+        from viewer.query.period import is_length  # the window opens without it
+
         is_relative = any(is_length(each) for each in (self.since, self.until) if each)
         asks_of_later_lines = self.needs_problems or self.new or self.needs_kinds or "message" in (self.where or "")
         return not (is_relative or asks_of_later_lines or (self.whole_records and (self.include or self.exclude)))
@@ -61,3 +62,8 @@ class Filter:
 def level_named(name: str) -> Severity | Level | None:
     """For `Filter.level`."""
     return Severity.__members__.get(name.upper()) or {"info": Level.INFO, "debug": Level.DEBUG}.get(name)
+
+
+def all_of(conditions: tuple[str, ...]) -> str | None:
+    """For `Filter.where`."""
+    return " and ".join(f"({each})" if len(conditions) > 1 else each for each in conditions) or None

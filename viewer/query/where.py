@@ -10,7 +10,8 @@ import numpy as np
 from viewer.formats.fields import as_text
 from viewer.formats.layouts import LEVEL_WORDS, Level
 from viewer.query.patterns.bits import Mask
-from viewer.query.patterns.compiled import Pattern, compile_pattern
+from viewer.query.patterns.compiled import compile_pattern
+from viewer.query.patterns.pattern import Pattern
 from viewer.query.period import Period, TimeError
 from viewer.query.where_syntax import Comparison, Expression, as_number, comparisons_in, parse_where
 from viewer.records import RecordBlock, Records

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from viewer.errors import SteplogError
 from viewer.formats.fields import as_text
-from viewer.query.patterns.compiled import Pattern, compile_pattern
+from viewer.query.patterns.compiled import compile_pattern
 from viewer.query.patterns.errors import PatternError
+from viewer.query.patterns.pattern import Pattern
 from viewer.text.controls import defuse
 
 _DEEPEST = 50
@@ -86,10 +87,6 @@ def only(field: str, value: Any) -> str:
 def all_but(field: str, value: Any) -> str:
     """The condition that hides the records with this value, and keeps those without the field."""
     return f"not {only(field, value)}"
-
-
-def all_of(conditions: tuple[str, ...]) -> str | None:
-    return " and ".join(f"({each})" if len(conditions) > 1 else each for each in conditions) or None
 
 
 def written_name(field: str) -> str:

@@ -52,14 +52,15 @@ def latest_parts(path: Path, count: int) -> list[Path]:
 def _named_as_parts(path: Path) -> list[_Part]:
     mark = rf"(?P<mark>[-_.](?:(?P<date>{_DATE})|(?P<count>{_COUNT})))"
     patterns = [
-        re.compile(f"{re.escape(before)}{mark}{re.escape(after)}(?P<packed>{PACKED_SUFFIX})?")
+        f"{re.escape(before)}{mark}{re.escape(after)}(?P<packed>{PACKED_SUFFIX})?"
         for before, after in ((path.name, ""), (path.stem, path.suffix))
     ]
     parts: dict[str, _Part] = {}
     with contextlib.suppress(OSError), os.scandir(path.parent) as entries:
         # Sorted, so that a part which is being packed just now is found in its plain form first.
-        for entry in sorted((entry for entry in entries if entry.name.startswith(path.stem)), key=lambda e: e.name):
-            match = patterns[0].fullmatch(entry.name) or patterns[1].fullmatch(entry.name)
+        alike = (entry for entry in entries if entry.name.startswith(path.stem) and entry.name != path.name)
+        for entry in sorted(alike, key=lambda entry: entry.name):
+            match = re.fullmatch(patterns[0], entry.name) or re.fullmatch(patterns[1], entry.name)
             with contextlib.suppress(OSError):
                 if match and entry.is_file() and not path.samefile(entry):
                     plain_name = entry.name.removesuffix(match["packed"] or "")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,8 +28,9 @@ class Table:
         self._path = path
         self._place = place
         self._faults = faults
-        label = f"{path}: {values.get('name', place.rstrip('.') or path.stem)}"
-        self._time_limit = None if faults is None else TimeLimit(label, faults)
+        self._time_limit = None
+        if faults is not None:
+            self._time_limit = TimeLimit(f"{path}: {values.get('name', place.rstrip('.') or path.stem)}", faults)
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -115,7 +115,7 @@ def load_users(folder: str, read: Callable[[Table, Path], _Value], faults: list[
 def load_table(path: Path, faults: list[str] | None = None, newest_version: int = 1) -> Table:
     """The top table of a file whose `version` this program can read."""
     try:
-        table = Table(tomllib.loads(path.read_text(encoding="utf-8-sig")), path, faults=faults)
+        table = Table(_parse(path.read_text(encoding="utf-8-sig")), path, faults=faults)
     except OSError as error:
         raise DataFileError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -131,5 +131,11 @@ def load_table(path: Path, faults: list[str] | None = None, newest_version: int 
 def load_shipped(paths: Sequence[Path]) -> list[Table]:
     """JSON is read twenty times faster than TOML, so steplog's own files are parsed once and kept as that."""
     texts = [path.read_text(encoding="utf-8") for path in paths]
-    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(tomllib.loads, texts))).encode()))
+    parsed = json.loads(cached("\0".join(texts).encode(), lambda: json.dumps(list(map(_parse, texts))).encode()))
     return [Table(values, path) for values, path in zip(parsed, paths, strict=True)]
+
+
+def _parse(text: str) -> dict[str, Any]:
+    import tomllib  # most starts find all that they need in the cache
+
+    return tomllib.loads(text)

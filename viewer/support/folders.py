@@ -1,11 +1,13 @@
 """Where steplog's own files are: those it ships, those the user writes, and those it can make again."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 _APPLICATION = "steplog"
 
 
+@cache
 def resource_folder() -> Path:
     """The shipped data: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).parents[1]

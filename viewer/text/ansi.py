@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from viewer.text.patterns import compiled
 from viewer.text.sequences import ESCAPE, plain_moves
 from viewer.text.visible import BACKSPACE, BACKSPACES, decode, last_frame
 
@@ -112,7 +113,7 @@ def apply_code(style: Style, parameters: bytes) -> Style:
 
 def _styled_pieces(raw: bytes, style: Style) -> Iterator[tuple[bytes, Style]]:
     done = 0
-    for escape in ESCAPE.finditer(raw):
+    for escape in compiled(ESCAPE).finditer(raw):
         if escape.start() > done:
             yield raw[done : escape.start()], style
         done = escape.end()

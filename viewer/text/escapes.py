@@ -6,6 +6,7 @@ import numpy as np
 import stringzilla
 
 from viewer.text.matcher import Matcher, literal
+from viewer.text.patterns import compiled
 from viewer.text.sequences import BOM, ESCAPE, plain_moves
 
 # Escapes made of printable bytes alone: a Jenkins note that lost its ESC, and ESC as `gh` and rsyslog spell it.
@@ -56,7 +57,7 @@ def _matcher(signs: tuple[bytes, ...]) -> Matcher:
 
 
 def _strip_any(raw: bytes) -> bytes:
-    return ESCAPE.sub(b"", plain_moves(raw))
+    return compiled(ESCAPE).sub(b"", plain_moves(raw))
 
 
 def _strip_in_slices(raw: bytes) -> bytes:

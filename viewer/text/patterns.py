@@ -2,14 +2,14 @@
 
 import re
 from functools import cache
-from typing import cast
+from typing import AnyStr, cast
 
 from viewer.support.user_pattern import UserPattern
 
 _compile = cache(re.compile)
 
 
-def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
+def compiled(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     if type(pattern) is UserPattern:
-        return cast("re.Pattern[str]", pattern.with_flags(flags))
+        return cast("re.Pattern[AnyStr]", pattern.with_flags(flags))
     return _compile(pattern, flags)

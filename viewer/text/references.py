@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from viewer.text.patterns import compiled
+
 
 class ReferenceKind(StrEnum):
     URL = "url"
@@ -29,8 +31,7 @@ URL_PATTERN = rf"(?i:https?)://(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\))+(?<![
 
 _PATH = r"(?:[A-Za-z]:(?=[\\/]))?[\w.~@+/\\-]++"
 _NUMBER = r"\d{1,9}(?!\d)"
-_URL = re.compile(URL_PATTERN)
-_REFERENCE = re.compile(
+_REFERENCE = (
     rf"(?P<url>{URL_PATTERN})"
     rf"|File \"(?P<quoted>[^\"<>]{{1,500}})\", line (?P<quoted_line>{_NUMBER})"
     rf"|(?<![\w.~@+/\\-])(?P<path>{_PATH})"
@@ -42,19 +43,19 @@ _NETWORK_PATH = re.compile(r"[\\/]{2}")  # merely asking whether one exists woul
 
 def link_reference(target: str) -> Reference | None:
     """The reference for the target of a terminal hyperlink. Only http(s) makes one."""
-    is_safe = _URL.match(target) and target.isprintable() and " " not in target
+    is_safe = compiled(URL_PATTERN).match(target) and target.isprintable() and " " not in target
     return Reference(ReferenceKind.URL, target) if is_safe else None
 
 
 def reference_in(text: str, column: int) -> Reference | None:
-    for match in _REFERENCE.finditer(text):
+    for match in compiled(_REFERENCE).finditer(text):
         if match.start() <= column < match.end():
             return _reference(match)
     return None
 
 
 def references_in(text: str) -> Iterator[Reference]:
-    return filter(None, map(_reference, _REFERENCE.finditer(text)))
+    return filter(None, map(_reference, compiled(_REFERENCE).finditer(text)))
 
 
 def _reference(match: re.Match[str]) -> Reference | None:

@@ -2,6 +2,8 @@
 
 import re
 
+from viewer.text.patterns import compiled
+
 BOM = b"\xef\xbb\xbf"
 
 # `gh` spells ESC as ^[ and rsyslog as #033. Only common sequences count, or `^[[:space:]]` and `^[[A-Z]` would too.
@@ -11,11 +13,11 @@ _SPELLED_REST = (
     rb"|\(B(?!\]|\w*\])"
     rb"|\][0-28];[^\x07\x1b\n]{0,2000}?(?:\^G|#007|%b\\)" % _SPELLED_ESC
 )
-_SPELLED = re.compile(rb"%b(%b)" % (_SPELLED_ESC, _SPELLED_REST))
-_SPELLED_TERMINATOR = re.compile(rb"(?:\^G|#007|%b\\)\Z" % _SPELLED_ESC)
+_SPELLED = rb"%b(%b)" % (_SPELLED_ESC, _SPELLED_REST)
+_SPELLED_TERMINATOR = rb"(?:\^G|#007|%b\\)\Z" % _SPELLED_ESC
 
 # The order matters: a Jenkins note looks like a colour code until its payload. None may cross a line end.
-ESCAPE = re.compile(
+ESCAPE = (
     rb"\x1b(?:"
     rb"\[8mha:[A-Za-z0-9+/=]*(?:\x1b\[0m)?"
     rb"|\[[0-?]*[ -/]*[@-~]?"  # CSI, possibly cut off
@@ -26,19 +28,20 @@ ESCAPE = re.compile(
     rb"|\^\[(?:%b)|#033(?:%b)|%b" % (_SPELLED_REST, _SPELLED_REST, BOM)
 )
 # Erasing the line, or going back to its first column or by a screen's width, starts a new frame as CR does.
-REDRAW = re.compile(rb"\x1b\[(?:[12]K|[01]?G|(?:[89]\d|[1-9]\d\d+)D)")
-_MOVE = re.compile(rb"\x1b\[(1?\d?\d?)(?:(C)|D(\x1b\[0?K)?|G(?=[!-~\x80-\xff\x1b]))")
+REDRAW = rb"\x1b\[(?:[12]K|[01]?G|(?:[89]\d|[1-9]\d\d+)D)"
+_MOVE = rb"\x1b\[(1?\d?\d?)(?:(C)|D(\x1b\[0?K)?|G(?=[!-~\x80-\xff\x1b]))"
 
 
 def plain_moves(raw: bytes) -> bytes:
     """Spelled escapes as real ones, and the cursor's moves within a line as CRs, backspaces and spaces."""
     if b"^[" in raw or b"#033" in raw:
-        raw = _SPELLED.sub(_real_escape, raw)
-    return _MOVE.sub(_plain_move, REDRAW.sub(b"\r", raw))
+        raw = compiled(_SPELLED).sub(_real_escape, raw)
+    return compiled(_MOVE).sub(_plain_move, compiled(REDRAW).sub(b"\r", raw))
 
 
 def _real_escape(spelled: re.Match[bytes]) -> bytes:
-    return b"\x1b" + (_SPELLED_TERMINATOR.sub(b"\x07", spelled[1]) if spelled[1][0] == ord("]") else spelled[1])
+    rest = spelled[1]
+    return b"\x1b" + (compiled(_SPELLED_TERMINATOR).sub(b"\x07", rest) if rest.startswith(b"]") else rest)
 
 
 def _plain_move(move: re.Match[bytes]) -> bytes:

@@ -101,6 +101,8 @@ _KEYED = (  # JSON and logfmt
     rf"{_RUNNER}(?:\{{.*?|(?:[\w.]++=(?:\"[^\"]*+\"|\S*+) )*?)"
     rf"(?P<_stamp>(?:\"{_KEY}\": ?|{_KEY}=)\"?(?:{_SURE_MOMENT})\"?,? ?)"
 )
+# Every stamp holds one of these. It spares most builds the compiling of the patterns above.
+STAMP_SIGN = re.compile(r"\d(?::\d\d:\d|\d{9}|s?\])")
 # The stamp of GitHub and Azure, which is so common that it has a way of its own, five times as fast.
 _RUNNER_STAMP = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d):(\d\d\.\d{6})\dZ (?![0-9a-f]{2}[OE][ +])", re.ASCII)
 
@@ -152,6 +154,8 @@ def stamp_seconds(text: str) -> float | None:
 def find_stamp(text: str) -> Stamp | None:
     if runner := _runner_stamp(text):
         return Stamp(0, *runner, is_dated=True)
+    if not STAMP_SIGN.search(text, 0, STAMP_REACH):
+        return None
     match = compiled(LEADING_STAMP).match(text, 0, STAMP_REACH)
     if not match and ("=" in text or "{" in text):
         match = compiled(_KEYED).match(text, 0, STAMP_REACH)

@@ -15,12 +15,11 @@ class Application(QApplication):
     paths_requested = Signal(list)
 
     def __init__(self) -> None:
-        super().__init__(["steplog"])  # Qt would take some of our arguments for its own
+        super().__init__(["steplog", "-style", "Fusion"])  # Qt would take some of the user's arguments for its own
         # At launch macOS asks for the arguments too, the launcher among them. Qt drops only those that it was given.
         self._arguments = set(sys.orig_argv)
         self.setApplicationVersion(__version__)
         self.setDesktopFileName("steplog")
-        self.setStyle("Fusion")
 
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent):

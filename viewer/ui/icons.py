@@ -1,16 +1,16 @@
 """Icons from `resources/icons/`, in the theme's colours. Each status has a shape of its own as well as a colour."""
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from viewer.formats.rules import Severity
 from viewer.support.folders import resource_folder
 from viewer.ui.theme import Theme
 
-_SIZES = (16, 20, 24, 32, 48, 64)  # a 16-point icon at the usual screen scales
 _APPLICATION_SIZES = (16, 32, 64, 128)
 SEVERITY_SHAPES = {Severity.ERROR: "failed", Severity.WARNING: "warning"}
 
@@ -21,9 +21,10 @@ def application_icon() -> QIcon:
 
 
 @cache
-def icon(name: str, theme: Theme) -> QIcon:
-    """`name` is a file in `resources/icons/`, without its ending."""
-    return _icon_of(_coloured(name, theme), _SIZES)
+def icon(name: str, theme: Theme, points: int = 16) -> QIcon:
+    """`name` is a file in `resources/icons/`, without its ending. It is drawn for the screens that there are."""
+    scales = {1.0, 2.0, *(screen.devicePixelRatio() for screen in QGuiApplication.screens())}
+    return _icon_of(_coloured(name, theme), [round(points * scale) for scale in scales])
 
 
 def severity_icon(severity: Severity, theme: Theme) -> QIcon:
@@ -60,7 +61,7 @@ def _drawing(name: str) -> str:
     return (resource_folder() / "icons" / f"{name}.svg").read_text(encoding="utf-8")
 
 
-def _icon_of(drawing: str, sizes: tuple[int, ...]) -> QIcon:
+def _icon_of(drawing: str, sizes: Iterable[int]) -> QIcon:
     renderer = QSvgRenderer(QByteArray(drawing.encode()))
     result = QIcon()
     for size in sizes:

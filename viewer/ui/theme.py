@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from viewer.support.datafile import load_table
+from viewer.support.datafile import load_shipped
 from viewer.support.folders import resource_folder
 
 _COLOURS = (
@@ -19,7 +19,7 @@ _SYNTAX = "number string path keyword"
 _SMALLEST_DEFAULT_POINTS = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Theme:
     """There is one instance for each name, so a theme is hashed and compared by identity."""
 
@@ -94,7 +94,7 @@ class Theme:
 @cache
 def load_theme(name: str) -> Theme:
     """`light` or `dark`."""
-    table = load_table(resource_folder() / "themes" / f"{name}.toml")
+    [table] = load_shipped([resource_folder() / "themes" / f"{name}.toml"])
     colours = {
         key: QColor(table.table(section).require(key, str))
         for section, keys in (("colours", _COLOURS), ("syntax", _SYNTAX))

@@ -1,9 +1,8 @@
-"""A pattern as the user gave it, and made ready to run."""
+"""A pattern, made ready to run."""
 
 import re
 import threading
 import time
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from viewer.query.patterns import bits
 from viewer.query.patterns.bits import Bits
 from viewer.query.patterns.errors import PatternError, PatternTimeout
 from viewer.query.patterns.outline import outline
+from viewer.query.patterns.pattern import Pattern
 from viewer.query.patterns.shapes import Edge
 from viewer.query.patterns.sieve import Sieve, Sifted
 from viewer.query.patterns.syntax import literal_tokens, regex_tokens, unrolled_length
@@ -28,14 +28,6 @@ BLOCK_SECONDS = 2.0
 _POSITION = r" at position \d+.*"  # counts in the respelled pattern, so it would mislead
 _LONGEST_UNROLLED = 100_000
 _FEW_LINES = 32  # are checked sooner than a second sieve is built and run
-
-
-@dataclass(frozen=True)
-class Pattern:
-    text: str
-    is_regex: bool = False
-    ignore_case: bool = False
-    whole_word: bool = False
 
 
 class CompiledPattern:

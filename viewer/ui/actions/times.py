@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu
 from viewer.errors import SteplogError
 from viewer.formats.time_format import find_zone
 from viewer.query import AllRows, RevealedRows
-from viewer.query.period import parse_shift
 from viewer.text.prefixes import body
 from viewer.text.timestamps import SECOND
 from viewer.text.units import format_duration, shortened
@@ -45,6 +44,8 @@ def add_clock_entries(menu: QMenu, tab: LogTab, name: str | None) -> None:
             tab.read_again(clocks={**origin.clocks, name: (zone, shift)})
 
     def take(text: str, *, is_zone: bool) -> None:
+        from viewer.query.period import parse_shift  # most launches do without it
+
         try:
             if is_zone and text.strip():
                 find_zone(text.strip())

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from viewer import query
 from viewer.document import Document
 from viewer.errors import SteplogError
-from viewer.query import Filter, Search
+from viewer.query import Filter
 from viewer.source import SourceChangedError
 from viewer.ui.background.worker import Worker
 from viewer.ui.model.search import SearchResult, SearchState
@@ -28,7 +29,7 @@ class Searcher(Worker):
         self._state = state
         self._request: tuple[Filter, Document] | None = None
         self._kinds: KindCounter | None = None
-        self._search: Search | None = None  # the thread's own, as is the next
+        self._search: query.Search | None = None  # the thread's own, as is the next
         self._given_up: tuple[Filter, int] | None = None
         model.changed.connect(self._keep_up)
         self.published.connect(self._take)
@@ -54,7 +55,7 @@ class Searcher(Worker):
         seconds, self._given_up = SLICE_SECONDS, None
         try:
             if self._search is None or self._search.filter != wanted:
-                self._search, seconds = Search(wanted, self._kinds), _FIRST_SLICE_SECONDS
+                self._search, seconds = query.Search(wanted, self._kinds), _FIRST_SLICE_SECONDS
             has_more = self._search.run(document, seconds)
         except SourceChangedError:  # the reader starts again, and a new request comes
             self._search = None

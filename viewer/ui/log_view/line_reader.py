@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from viewer.index import Lines
 from viewer.text.ansi import PLAIN, Run, Style, apply_code, is_reset, style_codes, style_runs
+from viewer.text.patterns import compiled
 from viewer.text.sequences import REDRAW
 from viewer.text.visible import hidden_frames, visible_text
 
@@ -88,6 +89,6 @@ def _coloured_part(raw: bytes) -> bytes:
     """All of an ordinary line; of one that would stall a frame, the start of what is visible."""
     if len(raw) <= COLOURED_BYTES and raw.count(b"\x1b") <= COLOURED_ESCAPES:
         return raw
-    frames = reversed(REDRAW.sub(b"\r", raw).rsplit(b"\r", _LAST_FRAMES)[-_LAST_FRAMES:])
+    frames = reversed(compiled(REDRAW).sub(b"\r", raw).rsplit(b"\r", _LAST_FRAMES)[-_LAST_FRAMES:])
     visible = next((frame for frame in frames if visible_text(frame[:_END_BYTES])), b"")[:COLOURED_BYTES]
     return b"\x1b".join(visible.split(b"\x1b", COLOURED_ESCAPES + 1)[: COLOURED_ESCAPES + 1])

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 
-from viewer.query import CompiledPattern, Pattern, PatternTimeout, compile_pattern
+from viewer import query
+from viewer.query import Pattern
 
 
 class SearchSpans:
     def __init__(self) -> None:
-        self._patterns: list[CompiledPattern] = []
-        self._far_patterns: list[CompiledPattern] = []  # those that are quick enough for a whole long line
-        self._words: list[tuple[CompiledPattern, int]] = []
+        self._patterns: list[query.CompiledPattern] = []
+        self._far_patterns: list[query.CompiledPattern] = []  # those that are quick enough for a whole long line
+        self._words: list[tuple[query.CompiledPattern, int]] = []
 
     @property
     def has_patterns(self) -> bool:
         return bool(self._patterns)
 
-    def set_patterns(self, patterns: Iterable[CompiledPattern]) -> None:
+    def set_patterns(self, patterns: "Iterable[query.CompiledPattern]") -> None:
         self._patterns = list(patterns)
         self._far_patterns = list(self._patterns)
 
     def set_words(self, colours: Mapping[str, int]) -> None:
-        self._words = [(compile_pattern(Pattern(word)), colour) for word, colour in colours.items() if word]
+        self._words = [(query.compile_pattern(Pattern(word)), colour) for word, colour in colours.items() if word]
 
     def matches(self, text: str) -> list[tuple[int, int]]:
         return _spans_dropping_slow(self._patterns, text)
@@ -38,11 +39,11 @@ class SearchSpans:
         ]
 
 
-def _spans_dropping_slow(patterns: list[CompiledPattern], text: str) -> list[tuple[int, int]]:
+def _spans_dropping_slow(patterns: "list[query.CompiledPattern]", text: str) -> list[tuple[int, int]]:
     found = []
     for pattern in tuple(patterns):
         try:
             found += pattern.spans(text)
-        except PatternTimeout:
+        except query.PatternTimeout:
             patterns.remove(pattern)  # or every line would wait for it; the search itself reports it
     return found

@@ -74,12 +74,15 @@ class Typesetter:
         self._first_matches.clear()
         self._checked.clear()
         self._options = {mode: text_option(self._look.metrics, mode) for mode in QTextOption.WrapMode}
-        self._lay_out_anew()
+        self._drop_pieces()
+        self._count_columns()
 
     def set_width(self, width: int) -> None:
         if width != self._width:
             self._width = width
-            self._lay_out_anew()
+            self._count_columns()
+            if self._look.is_wrapped:
+                self._drop_pieces()
 
     def part_count(self, line: int) -> int:
         display_line = self.display_line(line)
@@ -156,12 +159,16 @@ class Typesetter:
         self._checked.add(line)
         return self._display_lines[line]
 
-    def _lay_out_anew(self) -> None:
+    def _drop_pieces(self) -> None:
         self._pieces.clear()
         self._kept_columns = 0
+
+    def _count_columns(self) -> None:
         self._columns = max(_LEAST_COLUMNS, int(self._width / self._look.metrics.char_width))
         self._part_columns = self._columns * max(_PART_STRIPS, 2 * EDITED_COLUMNS // self._columns + 1)
-        self._slice_columns = EDITED_COLUMNS + _PLAIN_SCROLL_COLUMNS + self._columns + 1
+        # In whole steps, so that the same slices serve when the width changes a little.
+        steps = (EDITED_COLUMNS + _PLAIN_SCROLL_COLUMNS + self._columns) // _SLICE_STEP + 1
+        self._slice_columns = steps * _SLICE_STEP
 
     def _is_in_first_slice(self, display_line: DisplayLine, column: int) -> bool:
         is_short = display_line.source.width <= self._slice_columns

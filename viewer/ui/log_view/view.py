@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip, QWidget
 
-from viewer.query import CompiledPattern
+from viewer import query
 from viewer.source import SourceError
 from viewer.text.controls import defuse
 from viewer.text.prefixes import body_start
@@ -63,6 +63,7 @@ class LogView(QAbstractScrollArea):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
+        self.setViewport(QWidget())  # to learn the class of Qt's own, PySide would set up every class of widget
         self._look = Look()
         self._navigator = Navigator(Screen(empty_content(), self._look, self.width(), self.height()))
         self._reported = (0, 0, False)
@@ -137,7 +138,7 @@ class LogView(QAbstractScrollArea):
         self._look.is_readable = is_readable
         self._restyle()
 
-    def set_search(self, patterns: Iterable[CompiledPattern]) -> None:
+    def set_search(self, patterns: "Iterable[query.CompiledPattern]") -> None:
         self._look.search.set_patterns(patterns)
         self._restyle()
 

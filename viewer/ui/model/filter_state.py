@@ -9,8 +9,7 @@ from viewer.formats.layouts import Level
 from viewer.options import Options
 from viewer.problems import Severity
 from viewer.query import Filter, Pattern
-from viewer.query.filter import level_named
-from viewer.query.where_syntax import all_of
+from viewer.query.filter import all_of, level_named
 from viewer.steps import StepTree
 from viewer.ui.model.stored import items_of, value_of
 

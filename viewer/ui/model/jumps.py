@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 
 from viewer.problems import Severity
-from viewer.query.period import TimeError
 from viewer.ui.model.filter_state import StepChoice
 from viewer.ui.model.tab_model import TabModel
 
@@ -59,7 +58,8 @@ def line_named(model: TabModel, text: str) -> int | None:
 
 
 def to_line_or_time(model: TabModel, text: str) -> None:
-    from viewer.query.time_search import find_time  # most launches do without it
+    from viewer.query.period import TimeError  # most launches do without these
+    from viewer.query.time_search import find_time
 
     if (line := line_named(model, text)) is not None:
         model.go_to(line)

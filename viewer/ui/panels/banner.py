@@ -12,7 +12,7 @@ from viewer.ui.icons import icon
 from viewer.ui.model import jumps
 from viewer.ui.model.answer import Answer, Statement, answer_of
 from viewer.ui.model.tab_model import LogUpdate, TabModel
-from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, tool_button
+from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, match_style_sheet_again, tool_button
 from viewer.ui.theme import Theme
 
 _ICON_SIZE = 24
@@ -36,7 +36,7 @@ class StatementLabel(QLabel):
             self.setText(": ".join(filter(None, (self._lead, defuse(statement.text)))).replace("\t", " "))
             self.setCursor(Qt.CursorShape.ArrowCursor if statement.line is None else Qt.CursorShape.PointingHandCursor)
             self.setObjectName("dimmed" if statement.is_aside else "")
-            self.style().polish(self)
+            match_style_sheet_again(self)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height())
@@ -157,9 +157,9 @@ class Banner(QFrame):
 
     def _show_status(self, status: Status, icon_name: str) -> None:
         self._look = status, icon_name
-        self._icon.setPixmap(icon(icon_name or status.value, self._theme).pixmap(_ICON_SIZE, _ICON_SIZE))
+        self._icon.setPixmap(icon(icon_name or status.value, self._theme, _ICON_SIZE).pixmap(_ICON_SIZE))
         self.setProperty("status", status.value)
-        self.style().polish(self)
+        match_style_sheet_again(self)
 
     def _go_to(self, line: int) -> None:
         diagnosis = self._model.update.diagnosis if self._model.update else None

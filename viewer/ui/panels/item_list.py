@@ -85,6 +85,7 @@ class ItemList(QTableView):
 
     def __init__(self, name: str, row_at: Callable[[int], ItemRow], theme: Theme) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self.setViewport(QWidget())  # as in `LogView`, which says why
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)

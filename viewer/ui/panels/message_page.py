@@ -10,7 +10,7 @@ from viewer.text.controls import defuse
 from viewer.ui.panels.widgets import in_column, in_row, menu_text, plain_label, plain_tooltip, tool_button
 
 Offer = tuple[str, Callable[[], object]]
-_ICON_SIZE = 64
+ICON_SIZE = 64
 _WIDTH = 560
 
 
@@ -36,7 +36,7 @@ class MessagePage(QFrame):
     def show_message(
         self, icon: QIcon, title: str, text: str, buttons: Sequence[Offer], links: Sequence[Offer] = ()
     ) -> None:
-        self._icon.setPixmap(icon.pixmap(_ICON_SIZE, _ICON_SIZE))
+        self._icon.setPixmap(icon.pixmap(ICON_SIZE, ICON_SIZE))
         self.title.setText(defuse(title))
         self.text.setText("\n".join(map(defuse, text.split("\n"))))
         self.buttons = [QPushButton(label, autoDefault=True) for label, _ in buttons]

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from viewer.query import Pattern, PatternError, compile_pattern
+from viewer import query
+from viewer.query import Pattern
 from viewer.ui.panels.widgets import in_row, search_field, tool_button
 
 _LONGEST_PATTERN = 4000
@@ -58,8 +59,8 @@ class PatternInput(QWidget):
         """Why the pattern cannot be used."""
         try:
             if self.pattern:
-                compile_pattern(self.pattern)
-        except PatternError as error:
+                query.compile_pattern(self.pattern)
+        except query.PatternError as error:
             return str(error)
         return None
 

@@ -70,6 +70,11 @@ def tool_button(text: str, purpose: str, *, is_checkable: bool = False) -> QTool
     return button
 
 
+def match_style_sheet_again(widget: QWidget) -> None:
+    """Qt does not notice by itself that a name or a property, by which the window's sheet selects, has changed."""
+    widget.setStyleSheet("* {}")
+
+
 def in_row(*widgets: QWidget | None, margins: tuple[int, int] = (0, 0), spacing: int = 4) -> QBoxLayout:
     """None stands for stretch. `margins` are across and down."""
     return _filled(QHBoxLayout(), widgets, margins, spacing)

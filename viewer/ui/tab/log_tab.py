@@ -10,8 +10,9 @@ from typing import Any, TypeVar, cast
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from viewer import query
 from viewer.problems import Severity
-from viewer.query import Pattern, PatternError, compile_pattern
+from viewer.query import Pattern
 from viewer.source import BinaryFileError, Notice, SourceError
 from viewer.ui.background.live_count import LiveCount
 from viewer.ui.background.reader import LogReader
@@ -26,7 +27,7 @@ from viewer.ui.model.tab_model import LogUpdate, TabModel
 from viewer.ui.panels.banner import Banner
 from viewer.ui.panels.filter_panel import FilterPanel
 from viewer.ui.panels.find_bar import FindBar
-from viewer.ui.panels.message_page import MessagePage, Offer
+from viewer.ui.panels.message_page import ICON_SIZE, MessagePage, Offer
 from viewer.ui.panels.notice_bar import NoticeBar
 from viewer.ui.panels.panel import Panel
 from viewer.ui.panels.widgets import in_column
@@ -201,8 +202,8 @@ class LogTab(QStackedWidget):
         jump, model.pending_jump = model.pending_jump, None
         self._is_showing = True  # the places that the view passes through are no news
         view.set_following(model.is_following)
+        self._choose_timestamps()  # first, or a new log would be laid out twice
         view.set_content(model.content)
-        self._choose_timestamps()
         self._paint_matches()
         if jump:
             view.go_to(*jump)
@@ -221,9 +222,9 @@ class LogTab(QStackedWidget):
         patterns = [find] if find else list(self.model.filter.wanted.include)
         if patterns != self._painted_patterns:
             self._painted_patterns = patterns
-            with suppress(PatternError):  # a stored one; the panel says what is wrong with it
+            with suppress(query.PatternError):  # a stored one; the panel says what is wrong with it
                 self.view.set_search(())
-                self.view.set_search([compile_pattern(pattern) for pattern in patterns])
+                self.view.set_search([query.compile_pattern(pattern) for pattern in patterns])
 
     def _choose_timestamps(self) -> None:
         """Unless the user has chosen: in a build, the time since its start says more, and leaves the message room."""
@@ -260,7 +261,8 @@ class LogTab(QStackedWidget):
             offer = ("Open anyway", lambda: self.read_with(allow_binary=True))
         offers = [offer, ("Close", self.close_requested.emit)]
         page = self.failure_page = self.failure_page or MessagePage()
-        page.show_message(icon("warning", self._theme), "Cannot show this log", describe_error(error), offers)
+        warning = icon("warning", self._theme, ICON_SIZE)
+        page.show_message(warning, "Cannot show this log", describe_error(error), offers)
         self._show_page(self.addWidget(page), page)
 
     def _show_page(self, number: int, focus: QWidget) -> None:
