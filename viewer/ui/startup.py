@@ -2,7 +2,6 @@
 
 import builtins
 import signal
-import socket
 import sys
 from pathlib import Path
 
@@ -20,7 +19,7 @@ def run_window(options: Options) -> int:
     with quick_imports():
         plain_import = builtins.__import__
         try:
-            from PySide6.QtCore import QLibraryInfo, QSocketNotifier, QTimer
+            from PySide6.QtCore import QLibraryInfo, QTimer
 
             from viewer.ui.application import Application
         except ImportError as error:
@@ -35,6 +34,7 @@ def run_window(options: Options) -> int:
     collect_on_this_thread(application)
 
     def end(number: int, _frame: object) -> None:
+        """Python runs this only between its own instructions, which the collector's timer sees to."""
         signal.signal(number, signal.SIG_DFL)  # a second one ends it at once
         QTimer.singleShot(0, lambda: window.close())
         QTimer.singleShot(0, lambda: application.exit(128 + number))
@@ -42,12 +42,6 @@ def run_window(options: Options) -> int:
     for number in _ENDING_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, end)
-    # Python runs a handler only between its own instructions, so a signal has to wake Qt's loop.
-    receiver, sender = socket.socketpair()
-    sender.setblocking(False)
-    signal.set_wakeup_fd(sender.fileno())
-    notifier = QSocketNotifier(receiver.fileno(), QSocketNotifier.Type.Read, application)
-    notifier.activated.connect(lambda: receiver.recv(1))
 
     window = MainWindow(options)
     window.show()

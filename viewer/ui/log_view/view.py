@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from PySide6 import QtGui  # naming a class sets it up, which the accessibility ones need not be at launch
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QAccessible,
-    QAccessibleAnnouncementEvent,
     QFont,
     QHelpEvent,
     QKeyEvent,
@@ -342,5 +341,5 @@ class LogView(QAbstractScrollArea):
             description = f"{place}: {text}" if screen.content.is_numbered else text
         if description != self.accessibleDescription():
             self.setAccessibleDescription(description)
-            if has_moved and not self.is_following and QAccessible.isActive():
-                QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, description))
+            if has_moved and not self.is_following and QtGui.QAccessible.isActive():
+                QtGui.QAccessible.updateAccessibility(QtGui.QAccessibleAnnouncementEvent(self, description))
