@@ -42,7 +42,7 @@ class Job(NamedTuple):
         return line - self.first_line + self.lines_before
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Document(ABC):
     """One or more logs as they stood at one moment. It never changes, and any thread may use it while they are open."""
 

@@ -28,7 +28,7 @@ _FAR_BYTES = 16 << 20
 _TAIL_BYTES = 512 << 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Snapshot(Document):
     """One log as it stood at one moment."""
 

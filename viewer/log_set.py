@@ -72,7 +72,7 @@ def reader_of(
     return Log(found, format, zone=zone, sought=sought, use_pool=use_pool)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _OpenJob:
     log: Log
     is_due: bool = True  # there may be more to scan

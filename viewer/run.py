@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NOT_YET_READ = Diagnosis(Verdict.UNKNOWN, None, ())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Run(Document):
     """The jobs that had been reached at one moment. Each is a step at the top of the tree."""
 

@@ -21,3 +21,13 @@ def test_every_trigger_fires_on_just_the_lines_that_hold_it(texts_by_reader, tex
             for place, trigger in enumerate(texts)
             if trigger in line
         ]
+
+
+def test_triggers_that_share_a_stem_fire_only_where_they_stand_whole():
+    texts = ["could not build", "could not bind", "could not b", "it could not bind a port"]
+    text = b"could not be\ncould not bind\ncould not\nit could not bind a port, could not build\n"
+    block = Block(GrowingSource(text), range(len(text)), 1 << 20)
+    [found] = Triggers((tuple(map(Trigger, texts[:2] + texts[3:])),)).candidates(block)
+    assert [(each.row, sorted(each.triggers)) for each in found] == [(1, [1]), (3, [0, 1, 2])]
+    [found] = Triggers((tuple(map(Trigger, texts)),)).candidates(block)
+    assert [(each.row, sorted(each.triggers)) for each in found] == [(0, [2]), (1, [1, 2]), (3, [0, 1, 2, 3])]

@@ -50,7 +50,7 @@ class StepChanges(NamedTuple):
     gone: tuple[GoneStep, ...] = ()  # the outermost only
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """What is new in a log, or in a run. It is immutable, and safe on any thread."""
 

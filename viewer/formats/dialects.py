@@ -57,7 +57,7 @@ class Action(StrEnum):
 _ACTIONS = tuple(Action)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)  # it never changes, but freezing its 30 fields would slow each start
 class Marker:
     """One `[[marker]]` table; docs/dialects.md explains the keys. Patterns are compiled only once they are needed."""
 

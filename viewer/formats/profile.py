@@ -25,7 +25,7 @@ class LogType(Enum):
     QUOTED = auto()  # nobody: it is text such as a diff, whose errors did not happen
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Formats:
     """All the data files, shipped and the user's, as they were when they were loaded."""
 

@@ -1,5 +1,6 @@
 """One Hyperscan pass over a block finds the candidate lines of every reader."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
@@ -11,6 +12,8 @@ from viewer.text.escapes import PRINTABLE_ESCAPES
 from viewer.text.matcher import MOST_EXPRESSIONS, Matcher, Trigger, literal
 
 _WORTH_KEEPING = 50  # expressions; fewer compile in no time
+# Hyperscan sifts by a literal's last few bytes. The end of a word is like much else, and the start of one is not.
+_INTO_LAST_WORD = re.compile(r".{8,} .")
 
 
 class Owners:
@@ -34,17 +37,18 @@ _ESCAPE = Trigger(b"|".join(map(literal, PRINTABLE_ESCAPES)).decode(), is_expres
 
 
 class Triggers:
-    """Hyperscan is given only the *stems*: the triggers that hold no other. With `error:` among them, `fatal error: `
-    would slow the scan and call Python a second time, so it is looked for on the lines of its stem instead."""
+    """Hyperscan is given only *stems*. With `error:` among them, `fatal error: ` would slow the scan and call Python a
+    second time, so it is looked for on the lines of its stem instead."""
 
     def __init__(self, by_reader: tuple[tuple[Trigger, ...], ...]) -> None:
         self._reader_count = len(by_reader)
-        triggers = list(dict.fromkeys(chain([_ESCAPE], *by_reader)))
-        families = _families(triggers)
-        numbers = {trigger: number for number, trigger in enumerate(triggers)}
+        numbers = {trigger: number for number, trigger in enumerate(dict.fromkeys(chain([_ESCAPE], *by_reader)))}
+        families = _families(list(numbers))
         self._escape_stem = list(families).index(_ESCAPE)
-        self._stems = [numbers[stem] for stem in families]
-        self._longer_ones = [[(numbers[each], each.text) for each in family] for family in families.values()]
+        # For each stem: its triggers, with what a line must hold besides.
+        self._families = [
+            [(numbers[each], "" if each == stem else each.text) for each in family] for stem, family in families.items()
+        ]
         places = [{numbers[trigger]: place for place, trigger in enumerate(group)} for group in by_reader]
         self._places_of = lru_cache(1024)(partial(_places_of, places))
         expressions = [stem.expression for stem in families]
@@ -60,14 +64,10 @@ class Triggers:
         if hits is None or not block.is_clean:
             hits = self._matcher.hits(block.plain if text is None else text)
         found: list[list[Candidate]] = [[] for _ in range(self._reader_count)]
-        plain, row_at = block.plain, block.newlines.before
+        plain, row_at, families = block.plain, block.newlines.before, self._families
         for start, end, stems in _lines_hit(plain, hits):
-            row, line, fired = row_at(start), plain[start : end + 1].decode("utf-8", "replace"), []
-            for stem in stems:
-                fired.append(self._stems[stem])
-                for number, longer in self._longer_ones[stem]:
-                    if longer in line:
-                        fired.append(number)
+            row, line = row_at(start), plain[start : end + 1].decode("utf-8", "replace")
+            fired = [number for stem in stems for number, text in families[stem] if text in line]
             for owner, places in self._places_of(tuple(fired)):
                 found[owner].append(Candidate(row, start, end, places))
         return found
@@ -75,17 +75,23 @@ class Triggers:
 
 def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
     """Each stem, with the triggers that hold it."""
-    plain = [trigger for trigger in triggers if not trigger.is_expression and "\n" not in trigger.text[:-1]]
-    all_texts = "\n".join(trigger.text for trigger in plain)
-    unclaimed = dict.fromkeys(sorted(plain, key=lambda trigger: -len(trigger.text)))
-    families: dict[Trigger, list[Trigger]] = {trigger: [] for trigger in triggers if trigger not in unclaimed}
-    while unclaimed:
-        stem = unclaimed.popitem()[0]
-        is_in_others = stringzilla.count(all_texts, stem.text) > 1
-        families[stem] = [trigger for trigger in unclaimed if stem.text in trigger.text] if is_in_others else []
-        for trigger in families[stem]:
-            del unclaimed[trigger]
+    plain = sorted((each for each in triggers if not each.is_expression and "\n" not in each.text[:-1]), key=_length)
+    families = {trigger: [trigger] for trigger in triggers if trigger.is_expression or "\n" in trigger.text[:-1]}
+    all_texts, claimed = "\n".join(trigger.text for trigger in plain), set[Trigger]()
+    for shortest in plain:
+        if shortest not in claimed:
+            text, is_in_others = shortest.text, stringzilla.count(all_texts, shortest.text) > 1
+            family = (
+                [each for each in plain if text in each.text and each not in claimed] if is_in_others else [shortest]
+            )
+            claimed.update(family)
+            stem = Trigger(cut[0]) if (cut := _INTO_LAST_WORD.match(text)) else shortest
+            families.setdefault(stem, []).extend(family)
     return families
+
+
+def _length(trigger: Trigger) -> int:
+    return len(trigger.text)
 
 
 def _lines_hit(plain: bytes, hits: list[int]) -> Iterator[tuple[int, int, set[int]]]:

@@ -19,7 +19,7 @@ from viewer.source import Notice
 _CACHED_BLOCKS = 2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Merged(Document):
     """The lines that had been placed at one moment. It has no steps, since those of its logs would overlap."""
 

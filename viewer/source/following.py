@@ -56,7 +56,7 @@ class LogFile(NamedTuple):
     name: str | None = None  # for messages, where it is not the log's own
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Part:
     """A `LogFile` that is being read."""
 

@@ -61,8 +61,9 @@ class Table:
         return self.require(key, kind) if key in self._values else default
 
     def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
-        value = self.require(key, str) if default is None else self.get(key, str, default)
-        if value not in choices and value != default:
+        if default is not None and key not in self._values:
+            return default
+        if (value := self.require(key, str)) not in choices and value != default:
             raise self.error(key, f"must be one of {', '.join(choices)}")
         return value
 
@@ -71,10 +72,11 @@ class Table:
         if key not in self._values:
             return ()
         value = self._values[key]
-        items = [value] if isinstance(value, str) else value
-        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        if isinstance(value, str):
+            return (value,)
+        if not isinstance(value, list) or set(map(type, value)) - {str}:
             raise self.error(key, "must be text or a list of texts")
-        return tuple(items)
+        return tuple(value)
 
     def pattern(self, key: str, default: str | None = None) -> str:
         """A pattern for `compiled`. A user's is tried out now, and has a time limit; tests try the shipped ones."""

@@ -26,7 +26,7 @@ def find_tests(lines: Lines, candidates: Sequence[int]) -> ReportedTests:
     return _RunnerReader(lines).read(candidates) if len(candidates) else ReportedTests()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Section:
     """A part of a runner's output, every line of which is read."""
 

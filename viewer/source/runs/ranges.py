@@ -30,7 +30,7 @@ def find_job_prefix(head: bytes) -> tuple[bytes, bytes] | None:
     return next(((prefix, match["job"]) for prefix, match in matches if match), None)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Range:
     start: int
     end: int
