@@ -142,3 +142,12 @@ class Document(ABC):
     @property
     def _is_bare_server_log(self) -> bool:
         return self.problems.is_server_log and not self.steps
+
+    @property
+    def is_timed_job(self) -> bool:
+        """Whether it is one job, as text behind a CI service's stamps. That can be shown without its `records`."""
+        return False
+
+    @property
+    def is_structured(self) -> bool:
+        return not self.is_timed_job and self.records.is_structured

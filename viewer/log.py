@@ -53,6 +53,10 @@ class Snapshot(Document):
     def records(self) -> "LogRecords":
         return self.find_records(self)
 
+    @property
+    def is_timed_job(self) -> bool:
+        return self.profile.is_timed_job
+
     def diagnose(self) -> Diagnosis:
         return self._diagnosis
 

@@ -9,6 +9,7 @@ from itertools import islice
 from viewer.formats.dialects import PLAIN, Dialect, Dialects, Marker, load_dialects
 from viewer.formats.record_format import RecordFormat, detect_layouts
 from viewer.formats.rules import Rules, load_rules
+from viewer.text.prefixes import body_start
 from viewer.text.timestamps import stamp_seconds
 
 _HEAD_COLUMNS = 2000  # of a line, that a dialect is told by
@@ -57,7 +58,9 @@ class Formats:
         else:
             log_type = LogType.SERVER if is_server_log else LogType.JOB if has_host else LogType.TOOL
         start = _start_time(head[:_STAMP_SAMPLE])
-        return Profile(self, log_type, lead, active, records, sample, not math.isnan(start), start)
+        is_stamped = not math.isnan(start)
+        is_timed_job = log_type is LogType.JOB and is_stamped and body_start(head[0]) > 0
+        return Profile(self, log_type, lead, active, records, sample, is_stamped, is_timed_job, start)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ class Profile:
     records: RecordFormat | None  # its layouts; None for a job of a CI service, which opens without them
     sample: tuple[str, ...]  # the first lines of a server log
     is_stamped: bool  # its lines carry their times throughout
+    is_timed_job: bool  # a CI service put those in front of them
     start: float = field(compare=False)  # the first of those times, or NaN
 
     @property

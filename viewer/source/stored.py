@@ -7,11 +7,10 @@ import contextlib
 import os
 import threading
 import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
-
-from zlib_ng import zlib_ng
 
 from viewer.source.base import FilePlace, Notice, Readable, SourceChangedError, SourceError, Update
 from viewer.support.shared_files import open_shared
@@ -94,7 +93,7 @@ class Fingerprint(NamedTuple):
     def of(cls, file: BinaryIO, size: int) -> "Fingerprint":
         length = min(size, FINGERPRINT_SIZE)
         head, tail = read_at(file, 0, length), read_at(file, size - length, length)
-        return cls(size, len(tail), zlib_ng.crc32(head), zlib_ng.crc32(tail))
+        return cls(size, len(tail), zlib.crc32(head), zlib.crc32(tail))
 
 
 class _RegularFile(Stored):

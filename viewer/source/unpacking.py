@@ -7,8 +7,6 @@ import time
 from collections.abc import Generator, Iterator
 from typing import Any, NamedTuple
 
-from zlib_ng import zlib_ng  # up to three times as fast as the standard library's
-
 from viewer.source.base import Notice, SourceError, Update
 from viewer.source.spool import Spool, SpoolFile, SpoolFullError
 from viewer.source.stored import Bytes, Stored
@@ -111,6 +109,8 @@ def _decompressor(method: str) -> tuple[Any, type[Exception]]:
         return bz2.BZ2Decompressor(), OSError
     if method in ("xz", "lzma"):
         return lzma.LZMADecompressor(), lzma.LZMAError
+    from zlib_ng import zlib_ng  # up to three times as fast as the standard library's
+
     return zlib_ng.decompressobj({"gzip": 31, "zlib": 15, "deflate": -15}[method]), zlib_ng.error  # type: ignore[return-value]
 
 

@@ -38,7 +38,8 @@ _LABELS = (
     r"\d{1,4}: (?=\D)|\d+\.\d+ (?=\D)",  # CTest; BuildKit's recap
 )
 _ANNOTATIONS = ("##[error]", "##[warning]")
-_LABEL = rf"(?a)(?:(?:{'|'.join(_LABELS)}){_STACKED}){{1,3}}"
+_LABEL = f"(?a){'|'.join(_LABELS)}"
+_MOST_LABELS = 3
 
 
 def body_start(text: str) -> int:
@@ -58,8 +59,10 @@ def unannotated(line_body: str) -> str:
 
 def unlabelled(line_body: str) -> str:
     """A body without the labels of tools that passed it on, such as `[junit] ` or `web-1  | `."""
-    match = compiled(_LABEL).match(line_body)
-    return line_body[match.end() :] if match else line_body
+    start = count = 0
+    while count < _MOST_LABELS and (label := compiled(_LABEL).match(line_body, start)):
+        start, count = (_PREFIX.match(line_body, label.end()) or label).end(), count + 1
+    return line_body[start:] if count else line_body
 
 
 def bodies(texts: str) -> list[str]:

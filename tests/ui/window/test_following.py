@@ -111,6 +111,7 @@ def test_a_search_that_waits_for_the_index_says_how_far_it_is(start, write_log, 
     user.wait_for(lambda: (content := user.tab.model.content) and content.lines)
     share = f"{user.tab.model.document.progress:.0%}"
     user.tab.filter_panel.input.field.setText("nowhere")
+    user.tab.finder.open()
     user.tab.find_bar.input.field.setText("nowhere")
     user.wait_for(lambda: user.tab.filter_panel.count.text() == f"0 lines in the first {share}")
     user.wait_for(lambda: user.tab.find_bar.count.text() == f"Searching… {share}")

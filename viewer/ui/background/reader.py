@@ -108,7 +108,8 @@ class LogReader(Worker):
         log = opened.reader
         self._shown = log.revision
         document, before = log.snapshot(), self._latest
-        _ = document.steps.failed(), document.records.formats  # worked out here, which spares the UI thread
+        # Worked out here, which spares the UI thread.
+        _ = document.steps.failed(), document.is_timed_job or document.records.formats
         if before is None or before.document.lines.generation != document.lines.generation:
             before = LogUpdate(document)
         self._is_diagnosis_stale = True

@@ -82,7 +82,11 @@ class Annotations:
 
     @cached_property
     def is_structured(self) -> bool:
-        return self.records is not None and self.records.is_structured
+        return self.content.document is not None and self.content.document.is_structured
+
+    @cached_property
+    def is_timed_job(self) -> bool:
+        return self.content.document is not None and self.content.document.is_timed_job
 
     @cached_property
     def highest_number(self) -> int:

@@ -61,9 +61,11 @@ class LineReader:
         text = visible_text(raw)
         span = self.lines.span(self.lines.block_of(line))
         width = len(text) if span.fragments is None else self.lines.width(line)
-        if span.is_clean and line - span.first_line >= min(line, CARRY_LINES):
+        may_carry = not span.is_clean or line - span.first_line < min(line, CARRY_LINES)
+        carried = self._carried_style(line) if may_carry else PLAIN
+        if span.is_clean and carried == PLAIN:
             return SourceLine(text[:HEAD_COLUMNS], width, [], [])
-        runs = style_runs(_coloured_part(raw), self._carried_style(line))
+        runs = style_runs(_coloured_part(raw), carried)
         frames = hidden_frames(raw[-_END_BYTES:]) if b"\r" in raw else []
         return SourceLine(text[:HEAD_COLUMNS], width, runs, [frame[:200] for frame in frames[-_LAST_FRAMES:]])
 

@@ -52,9 +52,10 @@ class TimeLabels:
         """None leaves the line as it is written."""
         if mode in (TimestampMode.WRITTEN, TimestampMode.HIDDEN):
             return TimeLabel("") if mode is TimestampMode.HIDDEN else None
-        moment = self._moment(line)
         if mode in (TimestampMode.LOCAL, TimestampMode.UTC):
+            moment = self._placed_moment(line)
             return _in_zone(moment.seconds, mode) if moment and moment.is_dated else None
+        moment = self._moment(line)
         first_line = self._annotations.job_start(line)
         if self._starts.get(first_line) is None:
             known = first_line in self._starts
@@ -74,7 +75,7 @@ class TimeLabels:
         """Those to hide in a line that starts with `text`."""
         if stamp := find_stamp(text):
             return stamp.start, stamp.end
-        records = self._annotations.records
+        records = None if self._annotations.is_timed_job else self._annotations.records
         written = records.format_at(line).read(text).time if records else None
         if not written or (start := text.find(written, 0, STAMP_REACH)) < 0:
             return None
@@ -87,11 +88,18 @@ class TimeLabels:
         return next(filter(None, map(self._moment, lines)), None)
 
     def _moment(self, line: int) -> _Moment | None:
+        """For the time between lines. A job goes by the stamps that its steps do."""
+        return self._written_moment(line) if self._annotations.is_timed_job else self._placed_moment(line)
+
+    def _placed_moment(self, line: int) -> _Moment | None:
         """Only the log's format knows the zone and the year. One with few times has none."""
         records = self._annotations.records
         if records and (format := records.format_at(line)).has_times:
             time = records.of_line(line).time
             return time and _Moment(time.utc / SECOND, format.time.is_dated)
+        return self._written_moment(line)
+
+    def _written_moment(self, line: int) -> _Moment | None:
         stamp = find_stamp(self._content.lines.text(line))
         return stamp and _Moment(stamp.seconds, stamp.is_dated)
 

@@ -227,5 +227,5 @@ def _format_of(content: Content) -> str | None:
 
 def _wording_of(annotations: Annotations) -> object:
     """All in a content that decides how a line reads, but for its steps."""
-    content, records = annotations.content, annotations.records
+    content, records = annotations.content, None if annotations.is_timed_job else annotations.records
     return _format_of(content), content.columns, records and records.formats

@@ -21,9 +21,9 @@ class Part(NamedTuple):
 
     def is_wanted(self, model: TabModel) -> bool:
         document = model.document
-        if document is None or not self.is_possible(document):
+        if document is None or not value_of(model.panel_state, self.key, bool(self.is_usual(document))):
             return False
-        return value_of(model.panel_state, self.key, bool(self.is_usual(document)))
+        return bool(self.is_possible(document))
 
     def is_chosen(self, model: TabModel) -> bool:
         return value_of(model.panel_state, self.key, False)
@@ -48,5 +48,5 @@ def _is_long_and_no_build(document: Document) -> bool:
 HISTOGRAM = Part("histogram", _is_long_and_no_build, lambda log: log.records.has_times, "This log has no timestamps")
 FIELDS = Part("fields", _is_long_and_no_build, lambda log: log.records.field_names, "This log has no fields")
 KINDS = Part("kinds", lambda log: _is_long(log) and (log.problems.count() or log.problems.is_server_log))
-RECORD = Part("record", lambda log: _is_long(log) and log.records.is_structured)
+RECORD = Part("record", lambda log: _is_long(log) and log.is_structured)
 REPEATS = Part("repeats", lambda log: _is_long(log) and log.has_builds and log.size <= _LARGEST_FOLDED_UNASKED)

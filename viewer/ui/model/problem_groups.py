@@ -70,7 +70,7 @@ def _chosen(
 ) -> Generator[float, None, tuple[list[Problem], bool]]:
     """With whether those are all."""
     chosen: list[Problem] = []
-    most = _MOST_STRUCTURED if document.records.is_structured else MOST_LISTED
+    most = _MOST_STRUCTURED if document.is_structured else MOST_LISTED
     for searched, problem in enumerate(_matching(document.problems, severity, matches)):
         if not searched % _PROBLEMS_AT_ONCE:
             yield 0.0

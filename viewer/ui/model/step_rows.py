@@ -1,16 +1,18 @@
 """The rows of the step tree: the steps on show, a run's jobs in order of interest, and rows that are no step."""
 
 from collections.abc import Container
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from viewer.diagnosis import RunDiagnosis
-from viewer.diagnosis.comparison import GoneStep
 from viewer.document import Document
 from viewer.steps import Status
 from viewer.ui.model.folding import Folds
+
+if TYPE_CHECKING:  # most logs are compared with none
+    from viewer.diagnosis.comparison import GoneStep
 
 _Numbers = NDArray[np.int64]
 _FEWEST_LEFT_OUT = 3
@@ -28,9 +30,9 @@ class StepRows(NamedTuple):
     """What stands on each row."""
 
     numbers: _Numbers  # a step; or, if negative, the complement of a place in `stand_ins`
-    stand_ins: tuple[OtherSteps | GoneStep, ...] = ()
+    stand_ins: "tuple[OtherSteps | GoneStep, ...]" = ()
 
-    def at(self, row: int) -> int | OtherSteps | GoneStep:
+    def at(self, row: int) -> "int | OtherSteps | GoneStep":
         number = int(self.numbers[row])
         return number if number >= 0 else self.stand_ins[~number]
 
@@ -83,7 +85,7 @@ def _passed_over(document: Document, job_step: int, is_failed: NDArray[np.bool_]
     return [step for step in passed if not (comparison and comparison.is_new_step(step))]
 
 
-def _place_of(document: Document, gone: GoneStep) -> float:
+def _place_of(document: Document, gone: "GoneStep") -> float:
     """Below the sibling that it followed, and all that lies in that. Of two in one place, the inner comes first."""
     steps = document.steps
     depth = 0 if gone.parent is None else steps[gone.parent].depth + 1

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QPoint, Signal
 
 from viewer.diagnosis import RunDiagnosis
-from viewer.diagnosis.comparison import GoneStep
 from viewer.document import Document
 from viewer.problems import Severity
 from viewer.steps import Status, Step
@@ -133,7 +132,7 @@ class StepPanel(ListPanel):
         if isinstance(item, OtherSteps):
             text = count_of(item.size, "other step")
             return ItemRow(text, "none of them failed", "", depth=1, is_expanded=False, is_played_down=True)
-        if isinstance(item, GoneStep):
+        if not isinstance(item, int):
             depth = 0 if item.parent is None else document.steps[item.parent].depth + 1
             details = "only the other log has it"
             return ItemRow(item.title, details, "skipped", depth, is_played_down=True, tag=Tag("gone"))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QIODevice, QSaveFile
 
-from viewer import query
 from viewer.errors import SteplogError
 from viewer.index import Lines
-from viewer.query import Rows
+from viewer.query import Rows, visible_chunks
 from viewer.source import SourceError
 from viewer.text.controls import defuse
 from viewer.ui.background.task import Job
@@ -47,7 +46,7 @@ class Excerpt(NamedTuple):
         start_row, stop_row = self.rows.row_of(first), self.rows.row_of(last + (not has_cut_end))
         for row in range(start_row, stop_row, _ROWS_AT_ONCE):
             stop = min(stop_row, row + _ROWS_AT_ONCE)
-            for chunk in query.visible_chunks(self.lines, self.rows, row, stop, self.numbered, self.without_stamps):
+            for chunk in visible_chunks(self.lines, self.rows, row, stop, self.numbered, self.without_stamps):
                 yield chunk, (row - start_row) / (stop_row - start_row)
         if has_cut_end:
             yield from self._part(last, 0, self.stop_column)

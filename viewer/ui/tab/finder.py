@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from viewer import query
-from viewer.query import Pattern
+from viewer.query import CompiledPattern, Pattern, compile_pattern
 from viewer.ui.background.task import TaskRunner
 from viewer.ui.background.worker import describe_error
 from viewer.ui.log_view import LogView
@@ -30,7 +29,7 @@ class Finder(QObject):
 
     def __init__(self, model: TabModel, bar: FindBar, view: LogView, parent: QObject) -> None:
         super().__init__(parent)
-        self.pattern: query.CompiledPattern | None = None
+        self.pattern: CompiledPattern | None = None
         self._bar = bar
         self._view = view
         self._model = model
@@ -117,14 +116,14 @@ class Finder(QObject):
         self._bar.fault.show_text(fault or "")
         if fault:
             return
-        self._set_pattern(query.compile_pattern(pattern) if pattern else None)
+        self._set_pattern(compile_pattern(pattern) if pattern else None)
         if pattern and moves:
             if self._typing_from is None:
                 self._typing_from = self._model.current_line or 0
             self._pending = _PendingFind(FindStart(self._typing_from, None, backwards=False), is_typed=True)
             self._try_pending()
 
-    def _set_pattern(self, pattern: "query.CompiledPattern | None") -> None:
+    def _set_pattern(self, pattern: CompiledPattern | None) -> None:
         self.pattern, self._pending, self._stop = pattern, None, None
         self._is_in_history = False
         self._locator.cancel()

@@ -8,10 +8,12 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from PySide6 import QtCore, QtGui  # not their classes by name, which would set them up at launch
+from PySide6.QtCore import QProcess, QUrl
+from PySide6.QtGui import QDesktopServices
 
 from viewer.errors import SteplogError
 from viewer.text.references import Reference, ReferenceKind, references_in
+from viewer.ui.dialogs.line_details import LineDetails
 from viewer.ui.dialogs.prompts import ask_editor, ask_folder, show_dialog
 from viewer.ui.log_view import LogView
 from viewer.ui.model.checkouts import find_below, find_file
@@ -41,8 +43,6 @@ class LineActions:
         view.reference_activated.connect(self.open)
 
     def show_in_full(self, line: int | None = None) -> None:
-        from viewer.ui.dialogs.line_details import LineDetails  # most launches do without it
-
         content, line = self._model.content, self._view.current_line if line is None else line
         if content and line < len(content.lines):
             show_dialog(LineDetails(content.lines, line, self._preferences.settings.font(), self._view))
@@ -81,7 +81,7 @@ class LineActions:
     def _open_one_of(self, references: Sequence[Reference]) -> None:
         first = references[0]
         if first.kind is ReferenceKind.URL:
-            is_open = QtGui.QDesktopServices.openUrl(QtCore.QUrl(first.target))
+            is_open = QDesktopServices.openUrl(QUrl(first.target))
             self._model.told.emit(f"Opening {first}" if is_open else "No browser could be started")
         elif found := self._find([each for each in references if each.kind is ReferenceKind.FILE]):
             self._edit(found)
@@ -112,7 +112,7 @@ class LineActions:
         except SteplogError as error:
             self._model.told.emit(str(error))
             return
-        is_started = (found := shutil.which(program)) and QtCore.QProcess.startDetached(found, arguments)[0]
+        is_started = (found := shutil.which(program)) and QProcess.startDetached(found, arguments)[0]
         self._model.told.emit(f"Opening {reference}" if is_started else f"Cannot start the editor {program}")
 
     def _edit_with(self, editor: str, reference: Reference) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
@@ -32,12 +32,14 @@ from viewer.ui.panels.notice_bar import NoticeBar
 from viewer.ui.panels.panel import Panel
 from viewer.ui.panels.widgets import in_column
 from viewer.ui.storage.store import Store
-from viewer.ui.tab.exporter import Exporter
 from viewer.ui.tab.extras import EXTRAS, Slot, TabParts
-from viewer.ui.tab.finder import Finder
-from viewer.ui.tab.line_actions import LineActions
 from viewer.ui.tab.side_panel import SidePanel
 from viewer.ui.theme import Theme
+
+if TYPE_CHECKING:  # the first screen does without them
+    from viewer.ui.tab.exporter import Exporter
+    from viewer.ui.tab.finder import Finder
+    from viewer.ui.tab.line_actions import LineActions
 
 _PAINT_MILLISECONDS = 30
 _Made = TypeVar("_Made", bound=Panel)
@@ -55,6 +57,7 @@ class LogTab(QStackedWidget):
         self.model = model
         self.fault: Exception | None = None
         self._store = store
+        self._is_open = is_open
         self._preferences = store.preferences
         self._theme = theme
         self._timestamp_mode = TimestampMode.WRITTEN
@@ -72,11 +75,8 @@ class LogTab(QStackedWidget):
         self.find_bar = FindBar(store.searches, theme)
         self.filter_panel = FilterPanel(model, store, theme)
         self.side_panel = SidePanel(model, self.view, theme)
-        self.finder = Finder(model, self.find_bar, self.view, self)
         self.tasks = TaskRunner(self)  # for commands that read much
         self.tasks.failed.connect(lambda error: model.told.emit(describe_error(error)))
-        self.exporter = Exporter(model, self.view, is_open, self)
-        self.line_actions = LineActions(model, self.view, store.preferences)
         self.failure_page: MessagePage | None = None
         self.splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         self._panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
@@ -103,6 +103,30 @@ class LogTab(QStackedWidget):
         self.view.set_highlights(settings.highlights)
         self.side_panel.set_wanted(settings.side_panel)
         self._choose_timestamps()
+
+    @cached_property
+    def finder(self) -> "Finder":
+        from viewer.ui.tab.finder import Finder
+
+        finder = Finder(self.model, self.find_bar, self.view, self)
+        finder.used.connect(self._store.add_search)
+        return finder
+
+    @cached_property
+    def exporter(self) -> "Exporter":
+        from viewer.ui.tab.exporter import Exporter
+
+        exporter = Exporter(self.model, self.view, self._is_open, self)
+        self.banner.copy_button.clicked.connect(exporter.copy_report)
+        return exporter
+
+    @cached_property
+    def line_actions(self) -> "LineActions":
+        from viewer.ui.tab.line_actions import LineActions
+
+        actions = LineActions(self.model, self.view, self._preferences)
+        self.side_panel.problems.open_requested.connect(actions.open_first_reference)
+        return actions
 
     @property
     def has_its_extras(self) -> bool:
@@ -169,6 +193,7 @@ class LogTab(QStackedWidget):
         panel.title_changed.connect(lambda: panel.setVisible(bool(panel.title)))
 
     def _make_extras(self) -> None:
+        _ = self.exporter, self.line_actions  # from now on they answer the view and the panels
         with suppress(SourceError):
             self._repeat_finder.show_model()
             for extra in EXTRAS:
@@ -190,10 +215,7 @@ class LogTab(QStackedWidget):
         view.jump_requested.connect(model.go_to)
         view.zoom_requested.connect(store.preferences.zoom_by)
         self.notices.offset_requested.connect(partial(jumps.to_offset, model))
-        self.banner.copy_button.clicked.connect(self.exporter.copy_report)
-        self.side_panel.problems.open_requested.connect(self.line_actions.open_first_reference)
         self.find_bar.input.share_switches_with(self.filter_panel.input)
-        self.finder.used.connect(store.add_search)
 
     def _show_model(self) -> None:
         model, view = self.model, self.view

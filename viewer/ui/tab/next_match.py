@@ -4,9 +4,8 @@ from collections import deque
 from itertools import takewhile
 from typing import NamedTuple
 
-from viewer import query
 from viewer.index import Lines
-from viewer.query import Matches, Rows
+from viewer.query import CompiledPattern, Matches, Rows, spans_in_line
 from viewer.ui.background.task import Job
 
 
@@ -27,13 +26,7 @@ class FindStop(NamedTuple):
 
 
 def next_match(
-    pattern: "query.CompiledPattern",
-    lines: Lines,
-    matches: Matches,
-    shown: Rows | None,
-    start: FindStart,
-    *,
-    may_wrap: bool,
+    pattern: CompiledPattern, lines: Lines, matches: Matches, shown: Rows | None, start: FindStart, *, may_wrap: bool
 ) -> Job[FindStop | None]:
     """Only lines in `shown` count, where that is given."""
     yield 0.0
@@ -60,16 +53,16 @@ def _nearest(rows: Rows, line: int, step: int) -> int | None:
     return rows.line_at(row) if 0 <= row < len(rows) else None
 
 
-def _next_in_line(pattern: "query.CompiledPattern", lines: Lines, start: FindStart) -> tuple[int, int] | None:
+def _next_in_line(pattern: CompiledPattern, lines: Lines, start: FindStart) -> tuple[int, int] | None:
     column = start.column
     if not start.backwards:
-        return next(query.spans_in_line(pattern, lines, start.line, 0 if column is None else column + 1), None)
+        return next(spans_in_line(pattern, lines, start.line, 0 if column is None else column + 1), None)
     if column is None:
         return None
     # Looking back in growing steps spares a giant line being searched from its start for each match.
     reach = 1 << 12
     while True:
-        spans = query.spans_in_line(pattern, lines, start.line, max(0, column - reach))
+        spans = spans_in_line(pattern, lines, start.line, max(0, column - reach))
         if last := deque(takewhile(lambda span: span[0] < column, spans), maxlen=1):
             return last[0]
         if reach >= column:
