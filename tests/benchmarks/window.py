@@ -22,6 +22,7 @@ from tests.benchmarks.timing import best_seconds, family_megabytes, program
 
 _WRITER_BYTES_A_SECOND = 50e6
 _WRITER_SECONDS = 10
+_LAUNCHES_IN_A_ROUND = 6
 
 
 def warm_up(logs: Logs) -> None:
@@ -32,10 +33,16 @@ def start(logs: Logs, rounds: int) -> Iterator[Result]:
     """From starting the process to the finished window. A `github*.log` in the folder stands in for the small build."""
     small = next(logs.folder.glob("github*.log"), None) or logs.run_archive(1, 3_000_000)[0]
     large = logs.plain("ci")
-    runs = [("empty_window",), *(("launch", "fully_shown", path) for path in (small, large))]
-    empty, shown, all_shown, first_text = _best(rounds, *runs, ("launch", "first_view", large))
-    (counted,) = best_seconds(rounds, program("wc", "-l", large))
+    pair = ("empty_window",), ("launch", "fully_shown", small)
+    times = np.array([[_seconds_to(*run) for run in pair] for _ in range(_LAUNCHES_IN_A_ROUND * rounds)])
+    empty, shown = times.min(axis=0)
     yield ratio(f"finished window, {small.name}", shown, empty, "empty window", 3)
+    # On a shared machine, the shorter job is the likelier to fall wholly into a quiet spell.
+    yield Result("  the median of launches side by side", np.median(times[:, 1] / times[:, 0]), "x empty window", 3)
+    runs = pair[1], ("launch", "fully_shown", large), ("launch", "first_view", large)
+    count = program("wc", "-l", large)
+    times = np.array([[*(_seconds_to(*run) for run in runs), *best_seconds(1, count)] for _ in range(rounds)])
+    shown, all_shown, first_text, counted = times.min(axis=0)
     yield ratio(f"what {large.name} adds to that", all_shown - shown, counted, "wc -l", 7)
     yield ratio(f"first text, {large.name}", first_text, empty, "empty window")
     for path in logs.flattened():

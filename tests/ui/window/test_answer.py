@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.ui.window.builds import served
 from tests.ui.window.user import rows_of
+from viewer.diagnosis import Diagnosis, Verdict
 from viewer.log_set import open_log
 from viewer.query.comparing import compare
 from viewer.ui.tab.extras import make_tests
@@ -224,3 +225,13 @@ def test_a_servers_log_has_its_errors_and_their_rise_in_place_of_a_verdict(start
     assert statements(user) == ["Commonest, 60 times: timeout at 600"]
     user.click(banner.rise_button)
     assert (user.line, banner.go_button.isVisible()) == (601, False)
+
+
+def test_the_banner_takes_the_colour_of_each_new_verdict(start, write_log):
+    user = start(write_log(job_log("a.c:1:1: error: no", FAILED)))
+    model, theme = user.tab.model, user.window.theme
+    update, colours = model.update, []
+    for verdict in (Verdict.PASSED, Verdict.FAILED, Verdict.PASSED):
+        model.take_update(update._replace(diagnosis=Diagnosis(verdict, None, ())))
+        colours.append(user.tab.banner.grab().toImage().pixelColor(1, 1))
+    assert colours == [theme.success_background, theme.error_background, theme.success_background]

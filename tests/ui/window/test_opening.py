@@ -1,4 +1,5 @@
 import gc
+import subprocess
 import sys
 from collections import Counter
 
@@ -179,3 +180,9 @@ def test_200_tabs_leave_no_thread_descriptor_or_object_behind(start, write_log, 
 def test_a_missing_library_names_its_package(library, package):
     error = ImportError(f"{library}: cannot open shared object file: No such file or directory")
     assert str(explain_import_error(error)).endswith(f"apt install {package}")
+
+
+def test_the_window_is_imported_without_what_its_first_screen_does_not_use():
+    later = {"viewer.query.search", "viewer.query.patterns.compiled", "viewer.ui.tab.exporter", "tomllib"}
+    script = f"import sys, viewer.ui.startup, viewer.ui.main_window; print(sorted({later} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "[]"

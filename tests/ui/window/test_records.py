@@ -132,3 +132,10 @@ def test_only_the_field_in_use_shows_its_switches(start, log):
     assert [each.is_regex.isVisible() for each in inputs] == [True, False]
     user.choose("filter")
     assert [each.is_regex.isVisible() for each in inputs] == [False, True]
+
+
+def test_a_job_inside_a_containers_json_is_still_shown_as_records(start, write_log):
+    texts = ["Running with gitlab-runner 17.0.0", *["compiling"] * 9]
+    lines = [json.dumps({"log": f"{text}\n", "stream": "stdout", "time": "2030-01-01T10:00:00Z"}) for text in texts]
+    document = start(write_log("\n".join(lines) + "\n")).tab.model.document
+    assert (document.format, document.steps.is_stamped, document.is_structured) == ("gitlab", True, True)
