@@ -22,7 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 from viewer.cli.commands import run_command
 
             return run_command(options)
-        from viewer.ui.startup import run_window
+        with quick_imports():
+            from viewer.ui.startup import run_window
 
         return run_window(options)
     except SteplogError as error:

@@ -38,6 +38,7 @@ _BATCH_SECONDS = 0.04  # of work, for each message to a process
 _BATCH_BYTES = 1 << 20  # of findings, several batches of which wait in memory; a block with more is not sent away
 _MOST_BLOCKS_IN_BATCH = 24
 _MOST_BLOCKS_SENT = 8  # where the bytes themselves go with the message
+_NICENESS = 10  # the window comes first, and so does the thread that hands out the work
 _MARGIN_BYTES = 128 << 10  # around a batch, for readers that look at neighbouring lines
 
 
@@ -125,7 +126,7 @@ def _read_in_pool(
 
 
 def start_pool_for(size: int) -> bool:
-    """Where several logs are read of which none alone would repay it. Returns whether so many bytes do."""
+    """Ahead of the reading of so many bytes, as of several logs that are small alone. Returns whether they repay it."""
     if is_worth_it := CORES > 1 and size >= _WORTH_A_POOL_BYTES:
         from concurrent.futures import BrokenExecutor
 
@@ -179,6 +180,8 @@ def _start_process() -> None:
             os._exit(1)
 
     tune_process()
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which ends the pool
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 from viewer.engine_options import check_options
+from viewer.index.pool import start_pool_for
 from viewer.options import Options
 from viewer.support.tuning import quick_imports
+from viewer.ui.model.origin import Origin
 from viewer.ui.system_check import check_display, explain_import_error
 
 _SWITCH_SECONDS = 0.0003  # at Python's usual 5 ms, a busy thread makes every event late
@@ -16,6 +18,8 @@ _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "S
 
 def run_window(options: Options) -> int:
     check_options(options)  # a mistake is told on the command line, and opens no window
+    # Now its processes can still be forked, or else they start while Qt loads.
+    start_pool_for(sum(Origin.named(target.path, options).stored_size for target in options.targets))
     with quick_imports():
         plain_import = builtins.__import__
         try:
