@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from viewer.source.runs.prefixes import layout_tables
 from viewer.source.unpacking import PACKED_SUFFIX
-from viewer.support.datafile import Table, load_shipped
-from viewer.support.folders import resource_folder
+from viewer.support.datafile import Table
 
 _ORDINAL = r"^(?:\d{1,3}|-\d+)_(?=.)"
 _EXTENSION = r"(?<=.)\.[A-Za-z]\w{0,5}$"
@@ -108,10 +108,6 @@ class RunLayouts(NamedTuple):
         return [
             group for (rule, folder), group in groups.items() if rule.joins(group, glances, has_top and folder == top)
         ]
-
-
-def layout_tables() -> list[Table]:
-    return load_shipped(sorted((resource_folder() / "runs").glob("*.toml")))
 
 
 @functools.cache

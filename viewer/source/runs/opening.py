@@ -11,7 +11,7 @@ from viewer.source.base import Source, SourceError, SourceOptions
 from viewer.source.following import FollowedSource, checked_options
 from viewer.source.opening import open_source, printable
 from viewer.source.runs.members import MemberSet
-from viewer.source.runs.ranges import LONGEST_PREFIX, RangeSet, find_job_prefix
+from viewer.source.runs.prefixes import LONGEST_PREFIX, find_job_prefix
 from viewer.support.shared_files import STANDARD_INPUT
 
 _DETECT = SourceOptions()
@@ -48,7 +48,7 @@ def find_members(source: FollowedSource, is_cancelled: Callable[[], bool] = lamb
         except SeveralLogsError as several:
             found = _open_archive(source, several, is_cancelled)
         else:
-            found = RangeSet(source) if find_job_prefix(head) else source
+            found = _open_ranges(source) if find_job_prefix(head) else source
         on_failure.pop_all()
     return found
 
@@ -71,6 +71,12 @@ def _wait_for_head(source: FollowedSource, is_cancelled: Callable[[], bool]) -> 
         if update.pending is None:
             time.sleep(_PAUSE_SECONDS)
     raise SourceError(f"{source.name}: the opening was cancelled")
+
+
+def _open_ranges(source: FollowedSource) -> MemberSet:
+    from viewer.source.runs.ranges import RangeSet  # slow to import
+
+    return RangeSet(source)
 
 
 def _open_archive(

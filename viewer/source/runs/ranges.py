@@ -1,33 +1,16 @@
 """Runs that are one file, in which each line begins with the name of its job, as `gh run view --log` writes them."""
 
-import functools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from viewer.source.base import FilePlace, Notice, SourceChangedError, SourceInfo, SourceOptions, Update
 from viewer.source.following import FollowedSource
-from viewer.source.runs.layouts import layout_tables
 from viewer.source.runs.members import MOST_JOBS, Member, MemberSet, MembersUpdate, unused_name
-
-LONGEST_PREFIX = 2 << 10  # bytes
+from viewer.source.runs.prefixes import LONGEST_PREFIX, find_job_prefix, job_prefixes
 
 _PIECE_SIZE = 1 << 20
 _PIECES_PER_POLL = 16
-_LINES_BEFORE_FIRST_JOB = 3  # such as the command, in a copy of the terminal
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-
-
-@functools.cache
-def _prefixes() -> list[bytes]:
-    return [table.require("line", str).encode() for file in layout_tables() for table in file.tables("prefix")]
-
-
-def find_job_prefix(head: bytes) -> tuple[bytes, bytes] | None:
-    """The pattern with which the lines of `head` name their job, and the first job's name."""
-    lines = head.removeprefix(_BYTE_ORDER_MARK).split(b"\n")[: _LINES_BEFORE_FIRST_JOB + 1]
-    matches = ((prefix, re.match(prefix, line)) for line in lines if b"\t" in line for prefix in _prefixes())
-    return next(((prefix, match["job"]) for prefix, match in matches if match), None)
 
 
 @dataclass(eq=False, repr=False)
@@ -47,7 +30,7 @@ class RangeSet(MemberSet):
         self.name = source.name
         self.source = source
         self.progress = Update()  # of the last look
-        self._prefix = _prefixes()[0]
+        self._prefix = job_prefixes()[0]
         self._notices: list[Notice] = []
         self._ranges: dict[Member, _Range] = {}
         self._ends_told: dict[Member, int] = {}
