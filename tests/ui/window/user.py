@@ -151,5 +151,5 @@ def append(path, text):
 def _is_settled(tab):
     update, search = tab.model.update, tab.model.filter
     is_filtered = not search.is_on or search.is_complete or search.fault
-    is_busy = tab.finder.is_busy or tab.is_counting or tab.tasks.is_busy
+    is_busy = tab.finder.is_busy or tab.is_counting or tab.tasks.is_busy or tab.side_panel.problems.is_grouping
     return tab.fault or (update and update.is_complete and is_filtered and tab.has_its_extras and not is_busy)

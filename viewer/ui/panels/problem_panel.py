@@ -55,6 +55,7 @@ class ProblemPanel(ListPanel):
         self._parts: list[ProblemGroup | _Ungrouped] = []
         self._rows = GroupedRows()
         self._grouper = TaskRunner(self)
+        self._may_group = False
         self._rest = QTimer(self, singleShot=True)
         self.search = search_field()
         self.search.setAccessibleName("Search problems")
@@ -85,6 +86,16 @@ class ProblemPanel(ListPanel):
         count = self._document.problems.count() if self._document else 0
         return count + min(count, _ROWS_FOR_HEADINGS)
 
+    @property
+    def is_grouping(self) -> bool:
+        return self._grouper.is_busy
+
+    def start_grouping(self) -> None:
+        """Until then, problems are listed singly: beside that thread, the first screen would be slow to come."""
+        if not self._may_group:
+            self._may_group = True
+            self._regroup()
+
     def show_model(self) -> None:
         before, document = self._document, self._model.document
         self._document = document
@@ -105,7 +116,7 @@ class ProblemPanel(ListPanel):
         """Grouping reads the text of each problem, so unasked it waits for the scan, and rests between runs."""
         model, document = self._model, self._document
         matches = model.filter.current_matches if model.is_filtered else None
-        if not document or (model.is_filtered and matches is None):
+        if not (document and self._may_group) or (model.is_filtered and matches is None):
             return
         grouping, words = list(Grouping)[self.grouping.currentIndex()], self.search.text().strip()
         shows_all = grouping is Grouping.MESSAGE and not words and matches is None

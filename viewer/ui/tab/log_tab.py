@@ -195,6 +195,7 @@ class LogTab(QStackedWidget):
     def _make_extras(self) -> None:
         _ = self.exporter, self.line_actions  # from now on they answer the view and the panels
         with suppress(SourceError):
+            self.side_panel.problems.start_grouping()
             self._repeat_finder.show_model()
             for extra in EXTRAS:
                 if extra.make not in self._extras and extra.is_called_for(self.model):
