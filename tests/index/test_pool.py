@@ -59,6 +59,16 @@ def test_the_blocks_of_a_process_that_dies_are_read_all_the_same(run):
     assert run(f"found = list(blocks(Reader('os._exit(1)')))\nprint({IS_WHOLE})").stdout == "True\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a process forked")
+@pytest.mark.parametrize("log", [NUMBERS, gzip.compress(NUMBERS)], ids=["file", "spool"])
+def test_a_process_does_not_keep_a_log_on_the_disk(run, log):
+    script = """
+        process = list(blocks(Reader()))[-1][1]
+        print(process != os.getpid(), [each.path for each in os.scandir(f"/proc/{process}/fd") if each.is_file()])
+    """
+    assert run(script, log).stdout == "True []\n"
+
+
 def test_a_fault_in_a_process_keeps_its_traceback(run):
     errors = run("list(blocks(Reader('1 / 0')))").stderr
     assert "ZeroDivisionError" in errors

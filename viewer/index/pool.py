@@ -16,6 +16,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from viewer.index.block import Block
@@ -38,6 +39,8 @@ _BATCH_SECONDS = 0.04  # of work, for each message to a process
 _BATCH_BYTES = 1 << 20  # of findings, several batches of which wait in memory; a block with more is not sent away
 _MOST_BLOCKS_IN_BATCH = 24
 _MOST_BLOCKS_SENT = 8  # where the bytes themselves go with the message
+_JOBS_AHEAD = 2 * CORES
+_MOST_ROUNDS_AHEAD = 4  # times as many, where they are small: the pool then works on while the window holds the GIL
 _NICENESS = 10  # the window comes first, and so does the thread that hands out the work
 _MARGIN_BYTES = 128 << 10  # around a batch, for readers that look at neighbouring lines
 
@@ -94,13 +97,15 @@ def read_blocks(
         worth = _BATCH_SECONDS if _processes.cache_info().currsize else WORTH_A_POOL_SECONDS
         if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= worth:
             fitting = _BATCH_BYTES // len(pickle.dumps(findings))
-            most = _MOST_BLOCKS_IN_BATCH if source.locate(extent.stop, 1) else _MOST_BLOCKS_SENT
+            is_sent = not source.locate(extent.stop, 1)
+            most = _MOST_BLOCKS_SENT if is_sent else _MOST_BLOCKS_IN_BATCH
             if batch_size := min(most, fitting, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6))):
-                yield from _read_in_pool(source, reader, rest, giant_bytes, batch_size)
+                ahead = _JOBS_AHEAD * (1 if is_sent else min(_MOST_ROUNDS_AHEAD, fitting // batch_size))
+                yield from _read_in_pool(source, reader, rest, giant_bytes, batch_size, ahead)
 
 
 def _read_in_pool(
-    source: Source, reader: BlockReader[_Result], rest: Iterator[range], giant_bytes: int, batch_size: int
+    source: Source, reader: BlockReader[_Result], rest: Iterator[range], giant_bytes: int, batch_size: int, ahead: int
 ) -> Iterator[_Result]:
     from concurrent.futures import BrokenExecutor
 
@@ -117,7 +122,7 @@ def _read_in_pool(
 
     try:
         found: list[_Result]
-        for found in map_in_order(_processes(), _read_batch, jobs()):
+        for found in map_in_order(_processes(), _read_batch, jobs(), ahead):
             yield from found
             yield from map(read_here, sent.popleft()[len(found) :])
     except (BrokenExecutor, OSError, NotImplementedError):  # a process was killed, or the system has none to give
@@ -137,14 +142,14 @@ def start_pool_for(size: int) -> bool:
 
 
 def map_in_order(
-    executor: "Executor", work: Callable[[_Job], _Result], jobs: Iterable[_Job]
+    executor: "Executor", work: Callable[[_Job], _Result], jobs: Iterable[_Job], ahead: int = _JOBS_AHEAD
 ) -> Generator[_Result, None, None]:
     """Like `executor.map`, but only a few jobs ahead of the consumer, so that memory stays flat."""
     waiting: deque[Future[_Result]] = deque()
     try:
         for job in jobs:
             waiting.append(executor.submit(work, job))
-            if len(waiting) > 2 * CORES:
+            if len(waiting) > ahead:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
@@ -180,10 +185,20 @@ def _start_process() -> None:
             os._exit(1)
 
     tune_process()
+    if sys.platform == "linux":
+        _let_go_of_files()
     if sys.platform != "win32":
         os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which ends the pool
     threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _let_go_of_files() -> None:
+    """A fork has its parent's logs and spools open, and would keep them on the disk after they are deleted."""
+    with suppress(OSError), Path(os.devnull).open("rb") as nothing:
+        for entry in Path("/proc/self/fd").iterdir():
+            if int(entry.name) > 2 and entry.is_file():
+                os.dup2(nothing.fileno(), int(entry.name))  # not closed, since its owner may yet do that
 
 
 _unpickled = lru_cache(4)(pickle.loads)

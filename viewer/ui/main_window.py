@@ -14,6 +14,7 @@ from viewer.ui.actions.command import Workspace
 from viewer.ui.actions.menus import Menus
 from viewer.ui.background.worker import describe_error
 from viewer.ui.icons import application_icon, icon
+from viewer.ui.model.open_input import OpenInput
 from viewer.ui.model.stored import value_of
 from viewer.ui.opener import Opener, can_open, local_paths
 from viewer.ui.panels.message_page import MessagePage
@@ -34,7 +35,7 @@ _SCREEN_SHARE = 0.92
 class MainWindow(QMainWindow):
     """The one window of the program. It opens what `options` name, or else the logs of last time."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, begun: OpenInput | None = None) -> None:
         super().__init__()
         self.store = Store(self)
         self.theme = chosen_theme(self.store.preferences.settings.theme)
@@ -51,7 +52,7 @@ class MainWindow(QMainWindow):
         self._connect()
         self._show_notices()
         if options.targets:
-            self.opener.open_targets(options)
+            self.opener.open_targets(options, begun)
         else:
             self.opener.restore_tabs()
         self._show_current()

@@ -11,6 +11,7 @@ from viewer.support.folders import resource_folder
 from viewer.ui.dialogs import prompts
 from viewer.ui.model import jumps
 from viewer.ui.model.filter_state import FilterState
+from viewer.ui.model.open_input import OpenInput
 from viewer.ui.model.origin import Origin
 from viewer.ui.model.stored import items_of, value_of
 from viewer.ui.model.tab_model import TabModel
@@ -25,12 +26,11 @@ class Opener:
         self._tabs = tabs
         self._store = store
 
-    def open_targets(self, options: Options) -> None:
-        origins = [Origin.named(target.path, options) for target in options.targets]
-        if options.merge:
-            origins = [origins[0].merged_with([target.path for target in options.targets])]
-        for origin, target in zip(origins, options.targets, strict=False):
-            _set_up(self._open(origin), options, target.line)
+    def open_targets(self, options: Options, begun: OpenInput | None = None) -> None:
+        """`begun` is the first of them, where that has had a head start."""
+        for origin, target in zip(Origin.of_targets(options), options.targets, strict=False):
+            _set_up(self._open(origin, begun), options, target.line)
+            begun = None
         self._tabs.setCurrentIndex(0)
 
     def restore_tabs(self) -> None:
@@ -81,8 +81,8 @@ class Opener:
             self._tabs.open(Origin(pasted=data.text().encode(errors="replace")))
         return True
 
-    def _open(self, origin: Origin) -> TabModel:
-        model = self._tabs.open(origin)
+    def _open(self, origin: Origin, begun: OpenInput | None = None) -> TabModel:
+        model = self._tabs.open(origin, begun)
         if origin.is_stored:
             self._store.add_recent_file(str(origin.path))
         return model

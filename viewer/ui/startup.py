@@ -9,6 +9,7 @@ from viewer.engine_options import check_options
 from viewer.index.pool import start_pool_for
 from viewer.options import Options
 from viewer.support.tuning import quick_imports
+from viewer.ui.model.open_input import head_start
 from viewer.ui.model.origin import Origin
 from viewer.ui.system_check import check_display, explain_import_error
 
@@ -18,9 +19,11 @@ _ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "S
 
 def run_window(options: Options) -> int:
     check_options(options)  # a mistake is told on the command line, and opens no window
-    # Now its processes can still be forked, or else they start while Qt loads.
-    start_pool_for(sum(Origin.named(target.path, options).stored_size for target in options.targets))
+    origins = Origin.of_targets(options)
     with quick_imports():
+        # Before Qt, while the pool's processes can still be forked.
+        begun = head_start(origins[0]) if origins else None
+        start_pool_for(sum(origin.stored_size for origin in origins))
         plain_import = builtins.__import__
         try:
             from PySide6.QtCore import QLibraryInfo, QTimer
@@ -47,7 +50,8 @@ def run_window(options: Options) -> int:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, end)
 
-    window = MainWindow(options)
+    window = MainWindow(options, begun)
+    del begun  # or it would outlive its tab
     window.show()
     sys.setswitchinterval(_SWITCH_SECONDS)
     sys.excepthook = lambda _kind, error, _traceback: window.show_fault(error)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabBar, QTabWidget, QToolButton, QWidget
 
 from viewer.problems import Severity
 from viewer.ui.icons import icon, severity_icon
+from viewer.ui.model.open_input import OpenInput
 from viewer.ui.model.origin import Origin
 from viewer.ui.model.stored import value_of
 from viewer.ui.model.tab_model import TabModel
@@ -25,9 +26,10 @@ _SIDE_SHARE, _NARROWEST_SIDE, _WIDEST_SIDE = 0.3, 320, 460
 class _Page(QWidget):
     """A tab's place. Its widgets and threads are made only when it is loaded."""
 
-    def __init__(self, model: TabModel) -> None:
+    def __init__(self, model: TabModel, begun: OpenInput | None) -> None:
         super().__init__()
         self.model = model
+        self.begun = begun
         self.tab: LogTab | None = None
 
 
@@ -59,10 +61,10 @@ class Tabs(QTabWidget):
     def origins(self) -> list[Origin]:
         return [page.model.origin for page in self._pages()]
 
-    def open(self, origin: Origin) -> TabModel:
+    def open(self, origin: Origin, begun: OpenInput | None = None) -> TabModel:
         """Show a log. One that is open already is only brought to the front."""
         same = (page for page in self._pages() if page.model.origin.is_same_as(origin))
-        page = next(same, None) or self._add(origin)
+        page = next(same, None) or self._add(origin, begun)
         self.setCurrentWidget(page)
         return page.model
 
@@ -104,9 +106,9 @@ class Tabs(QTabWidget):
     def _pages(self) -> list[_Page]:
         return [page for page in map(self.widget, range(self.count())) if isinstance(page, _Page)]
 
-    def _add(self, origin: Origin) -> _Page:
+    def _add(self, origin: Origin, begun: OpenInput | None = None) -> _Page:
         marks = self._store.marks(origin.identity if origin.is_stored else None)
-        page = _Page(TabModel(origin, marks))
+        page = _Page(TabModel(origin, marks), begun)
         place = self.addTab(page, "")
         self._show_name(page)
         button = tool_button("", "Close this log")
@@ -127,7 +129,8 @@ class Tabs(QTabWidget):
         )
 
     def _load(self, page: _Page) -> LogTab:
-        tab = page.tab = LogTab(page.model, self._store, self._theme, self.holds)
+        tab = page.tab = LogTab(page.model, self._store, self._theme, self.holds, page.begun)
+        page.begun = None  # it is the thread's now
         page.setLayout(in_column(tab))
         page.setFocusProxy(tab)
         tab.show()

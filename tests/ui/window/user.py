@@ -12,6 +12,8 @@ from viewer.options import parse_options
 from viewer.source import SourceChangedError
 from viewer.support.folders import resource_folder
 from viewer.ui.main_window import MainWindow
+from viewer.ui.model.open_input import head_start
+from viewer.ui.model.origin import Origin
 from viewer.ui.panels.item_row import action_areas
 
 DEMO = resource_folder() / "demo" / "failed-build.log"
@@ -22,7 +24,8 @@ class User:
     def __init__(self, qtbot, arguments):
         self._qtbot = qtbot
         options = parse_options(arguments)
-        self.window = MainWindow(options if arguments else options._replace(targets=()))
+        options = options if arguments else options._replace(targets=())
+        self.window = MainWindow(options, next(map(head_start, Origin.of_targets(options)), None))
         self.window.resize(1024, 640)
         self.window.show()
         self.activate()

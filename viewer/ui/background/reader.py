@@ -30,7 +30,7 @@ _REST_RATIO = 4  # or a slow diagnosis, as of thousands of failed tests, would k
 class LogReader(Worker):
     """The thread that owns a tab's open log or run. It publishes a `LogUpdate` whenever that has changed."""
 
-    def __init__(self, model: TabModel, parent: QObject) -> None:
+    def __init__(self, model: TabModel, parent: QObject, begun: OpenInput | None = None) -> None:
         super().__init__(parent)
         origin = model.origin
         self._request = (origin,)  # a new tuple for each request, so that asking for the same again counts
@@ -38,8 +38,8 @@ class LogReader(Worker):
         self._taken = threading.Event()
         self.published.connect(lambda: QTimer.singleShot(0, self, self._taken.set))  # by then it has been painted
         # The rest belongs to the thread.
-        self._served: tuple[Origin] | None = None
-        self._input: OpenInput | None = None
+        self._served: tuple[Origin] | None = self._request if begun else None
+        self._input = begun
         self._shown: object = None
         self._is_watching = False
         self._latest: LogUpdate | None = None

@@ -59,6 +59,7 @@ class LogView(QAbstractScrollArea):
     frames_requested = Signal(object)
     reference_activated = Signal(object)
     zoom_requested = Signal(int)
+    painted = Signal()  # as a frame is begun
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -212,6 +213,7 @@ class LogView(QAbstractScrollArea):
         return reference_at(self._navigator.screen, point.x(), point.y())
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self.painted.emit()
         screen, theme = self._navigator.screen, self._look.theme
         message = screen.content.placeholder
         if screen.row_count:

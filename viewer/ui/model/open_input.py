@@ -1,7 +1,8 @@
 """What a tab's `Origin` names, opened: a log, a run or a merge, with its baseline if it has one."""
 
+import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from viewer.document import Document
 from viewer.document_reader import DocumentReader
@@ -13,9 +14,11 @@ from viewer.ui.model.origin import Origin
 
 Reader = DocumentReader[Document]
 
+_HEAD_START_SECONDS = 0.1
+
 
 class OpenInput:
-    """For the reading thread alone. A baseline that cannot be used is dropped, and the log goes on without it."""
+    """For one thread at a time. A baseline that cannot be used is dropped, and the log goes on without it."""
 
     def __init__(self, origin: Origin, is_cancelled: Callable[[], bool]) -> None:
         with ExitStack() as on_failure:
@@ -56,6 +59,22 @@ class OpenInput:
                 self.reader = self._closing.enter_context(_compared(self._own, origin))
             except SteplogError as error:
                 self.baseline_fault = str(error)
+
+
+def head_start(origin: Origin) -> OpenInput | None:
+    """Begin a log before there is a window. A small one is then painted once, and the pool reads on while Qt loads.
+
+    None for a pipe, or where the opening is slow or fails: the tab's thread then opens it, and tells of any fault.
+    """
+    if origin.is_stored:
+        deadline = time.monotonic() + _HEAD_START_SECONDS
+        with suppress(Exception), ExitStack() as on_failure:
+            opened = OpenInput(origin, lambda: time.monotonic() > deadline)
+            on_failure.callback(opened.close)
+            opened.advance(_HEAD_START_SECONDS)
+            on_failure.pop_all()
+            return opened
+    return None
 
 
 def _open(origin: Origin, is_cancelled: Callable[[], bool]) -> Reader:

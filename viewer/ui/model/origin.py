@@ -43,6 +43,13 @@ class Origin:
         )
 
     @classmethod
+    def of_targets(cls, options: Options) -> list["Origin"]:
+        """One for each tab that the command line asks for."""
+        names = [target.path for target in options.targets]
+        origins = [cls.named(name, options) for name in names]
+        return [origins[0].merged_with(names)] if options.merge and origins else origins
+
+    @classmethod
     def from_json(cls, stored: object) -> "Origin":
         options = SourceOptions(
             encoding=value_of(stored, "encoding", "") or None,

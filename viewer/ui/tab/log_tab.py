@@ -23,6 +23,7 @@ from viewer.ui.background.worker import Worker, describe_error
 from viewer.ui.icons import icon
 from viewer.ui.log_view import LogView, TimestampMode
 from viewer.ui.model import jumps
+from viewer.ui.model.open_input import OpenInput
 from viewer.ui.model.tab_model import LogUpdate, TabModel
 from viewer.ui.panels.banner import Banner
 from viewer.ui.panels.filter_panel import FilterPanel
@@ -52,7 +53,9 @@ class LogTab(QStackedWidget):
     errors_gained = Signal()
     close_requested = Signal()
 
-    def __init__(self, model: TabModel, store: Store, theme: Theme, is_open: Callable[[Path], bool]) -> None:
+    def __init__(
+        self, model: TabModel, store: Store, theme: Theme, is_open: Callable[[Path], bool], begun: OpenInput | None
+    ) -> None:
         super().__init__()
         self.model = model
         self.fault: Exception | None = None
@@ -62,8 +65,8 @@ class LogTab(QStackedWidget):
         self._theme = theme
         self._timestamp_mode = TimestampMode.WRITTEN
         self._painted_patterns: list[Pattern] = []
-        self._is_showing = False
-        self._reader = LogReader(model, self)  # first, so that it reads while the widgets are made
+        self._is_showing = self._owes_extras = False
+        self._reader = LogReader(model, self, begun)  # first, so that it reads while the widgets are made
         Searcher(model, model.filter, self)
         Searcher(model, model.find, self)
         self._repeat_finder = RepeatFinder(model, self)
@@ -131,7 +134,7 @@ class LogTab(QStackedWidget):
     @property
     def has_its_extras(self) -> bool:
         """False between a change and the making of the panels that it may call for."""
-        return not self._once_painted.isActive()
+        return not (self._owes_extras and self.view.isVisible())
 
     @property
     def is_counting(self) -> bool:
@@ -166,6 +169,7 @@ class LogTab(QStackedWidget):
         """End every thread below this widget, which closes the log."""
         for worker in self.findChildren(Worker):
             worker.stop()
+        self._owes_extras = False
         self._once_painted.stop()
 
     def _lay_out(self) -> None:
@@ -192,7 +196,12 @@ class LogTab(QStackedWidget):
         panel.setVisible(bool(panel.title))
         panel.title_changed.connect(lambda: panel.setVisible(bool(panel.title)))
 
+    def _plan_extras(self) -> None:
+        if self._owes_extras and not self._once_painted.isActive():
+            self._once_painted.start()
+
     def _make_extras(self) -> None:
+        self._owes_extras = False
         _ = self.exporter, self.line_actions  # from now on they answer the view and the panels
         with suppress(SourceError):
             self.side_panel.problems.start_grouping()
@@ -206,6 +215,7 @@ class LogTab(QStackedWidget):
         self._reader.published.connect(self._take_update)
         self._reader.failed.connect(self._show_fault)
         self._once_painted.timeout.connect(self._make_extras)
+        view.painted.connect(self._plan_extras)
         view.current_line_changed.connect(self._note_position)
         view.following_changed.connect(self._note_position)
         view.user_moved.connect(model.take_over)
@@ -232,8 +242,7 @@ class LogTab(QStackedWidget):
             view.go_to(*jump)
         self._is_showing = False
         self._note_position()
-        if not self._once_painted.isActive():
-            self._once_painted.start()
+        self._owes_extras = True
 
     def _note_position(self) -> None:
         if not self._is_showing and self.model.content:
