@@ -77,16 +77,14 @@ def _families(triggers: list[Trigger]) -> dict[Trigger, list[Trigger]]:
     """Each stem, with the triggers that hold it."""
     plain = sorted((each for each in triggers if not each.is_expression and "\n" not in each.text[:-1]), key=_length)
     families = {trigger: [trigger] for trigger in triggers if trigger.is_expression or "\n" in trigger.text[:-1]}
-    all_texts, claimed = "\n".join(trigger.text for trigger in plain), set[Trigger]()
+    unclaimed = {trigger.text: trigger for trigger in plain}
+    all_texts = "\n".join(unclaimed)
     for shortest in plain:
-        if shortest not in claimed:
-            text, is_in_others = shortest.text, stringzilla.count(all_texts, shortest.text) > 1
-            family = (
-                [each for each in plain if text in each.text and each not in claimed] if is_in_others else [shortest]
-            )
-            claimed.update(family)
+        if (text := shortest.text) in unclaimed:
+            is_in_others = stringzilla.count(all_texts, text) > 1
+            holders = [each for each in unclaimed if text in each] if is_in_others else [text]
             stem = Trigger(cut[0]) if (cut := _INTO_LAST_WORD.match(text)) else shortest
-            families.setdefault(stem, []).extend(family)
+            families.setdefault(stem, []).extend(map(unclaimed.pop, holders))
     return families
 
 

@@ -22,8 +22,9 @@ _LONG_AGO = -(1 << 62)
 
 Row = tuple[int, int, int, int, int]  # with the columns of a page
 
-# A line that may start a problem. Either its body and its rules, of which the first matches, or a record's level.
-_Suspect = tuple[Candidate, str, list[RuleMatcher], int | None]
+# A line that may start a problem: its body with and without labels. Then either its rules, of which the first matches,
+# or a record's level.
+_Suspect = tuple[Candidate, str, str, list[RuleMatcher], int | None]
 _Strip = Callable[[str], str]
 
 
@@ -98,22 +99,21 @@ class ProblemReader:
             text = block.text(candidate)
             if self._records and (level := self._records.level_at(block, candidate)) is not None:
                 if level != HARMLESS:
-                    yield candidate, text, [], level
+                    yield candidate, text, text, [], level
                 continue
             line_body, matchers = body(text).rstrip(), self._matchers_for(candidate.triggers)
             bare = unlabelled(line_body)
             for matcher in matchers:
                 if matcher.search(line_body) or (bare is not line_body and matcher.search(bare)):
-                    yield candidate, line_body, matchers[matchers.index(matcher) :], None
+                    yield candidate, line_body, bare, matchers[matchers.index(matcher) :], None
                     break
 
     def _read_suspect(self, block: Block, suspect: _Suspect, claimed_until: int) -> Row | None:
-        candidate, line_body, matchers, level = suspect
+        candidate, line_body, bare, matchers, level = suspect
         if candidate.row <= claimed_until:
             return None
         if level is not None:
             return self._record(block, candidate, level)
-        bare = unlabelled(line_body)
         for matcher in matchers:
             row = None
             if (matcher is matchers[0] and bare is line_body) or matcher.search(line_body):
@@ -166,7 +166,7 @@ class ProblemReader:
 
 def _header_rule(suspect: _Suspect) -> RuleMatcher | None:
     """The rule of a line that starts a header if it starts anything."""
-    _, line_body, matchers, _ = suspect
+    _, line_body, _, matchers, _ = suspect
     if not (matchers and matchers[0].is_header) or compiled(matchers[0].rule.ends).search(line_body):
         return None
     return None if any(other.search(line_body) for other in matchers[1:]) else matchers[0]
