@@ -23,7 +23,7 @@ _RUNNER_STAMP = r"[\d-]{10}+T[\d:.]{16}+Z (?![\d\[DB]|#\d|..[OE][ +])"
 _STACKED = rf"(?:{_RUNNER_STAMP}|(?>(?:{'|'.join(_LAYERS)}){{0,4}}))"
 _PREFIX = re.compile(_STACKED, re.ASCII)
 _TABBED_PREFIX = rf"(?a)(?:{_GH_COLUMNS})?{_STACKED}"
-_BODY_LINE = re.compile(rf"{_STACKED}(.*+)\n", re.ASCII | re.MULTILINE)
+_BODY_LINE = rf"(?am){_STACKED}(.*+)\n"
 # What a tool puts before the lines of another that it runs. Unlike a prefix, it may also be the line's own start.
 _LABELS = (
     r"##\[error\]",  # a runner's problem matcher
@@ -67,4 +67,4 @@ def unlabelled(line_body: str) -> str:
 
 def bodies(texts: str) -> list[str]:
     """The bodies of lines that each end in LF, with no Python run for each unless they hold tabs."""
-    return list(map(body, texts[:-1].split("\n"))) if "\t" in texts else _BODY_LINE.findall(texts)
+    return list(map(body, texts[:-1].split("\n"))) if "\t" in texts else compiled(_BODY_LINE).findall(texts)
