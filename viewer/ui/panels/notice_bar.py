@@ -22,6 +22,7 @@ class NoticeBar(QFrame):
         self.setObjectName("notice")
         self.setAccessibleName("Notice")
         self.hide()
+        self._theme = theme
         self._notices: list[Notice] = []
         self._dismissed: set[Notice] = set()
         self._icon = QLabel()
@@ -38,11 +39,10 @@ class NoticeBar(QFrame):
         self.details_button.clicked.connect(lambda: QGuiApplication.clipboard().setText(self._details))
         self.show_button.clicked.connect(lambda: self.offset_requested.emit(self._notices[-1].offset))
         self.dismiss_button.clicked.connect(self._dismiss)
-        self.set_theme(theme)
 
     def set_theme(self, theme: Theme) -> None:
-        self._icon.setPixmap(icon("info", theme).pixmap(16, 16))
-        self.dismiss_button.setIcon(icon("close", theme))
+        self._theme = theme
+        self.show_notices(self._notices)
 
     def set_details(self, text: str) -> None:
         self._details = text
@@ -57,6 +57,8 @@ class NoticeBar(QFrame):
             newest, earlier = self._notices[-1], len(self._notices) - 1
             text = newest.text if ":" in newest.text.partition(" ")[0] else newest.text[:1].upper() + newest.text[1:]
             self.label.show_text(text + (f" (and {earlier:,} more)" if earlier else ""))
+            self._icon.setPixmap(icon("info", self._theme).pixmap(16, 16))
+            self.dismiss_button.setIcon(icon("close", self._theme))
             self.show_button.setVisible(newest.offset is not None)
         self.setVisible(bool(self._notices))
 
