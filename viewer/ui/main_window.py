@@ -3,9 +3,9 @@
 import traceback
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
-from PySide6.QtGui import QCloseEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragMoveEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from viewer.errors import SteplogError
 from viewer.options import Options
@@ -16,13 +16,12 @@ from viewer.ui.background.worker import describe_error
 from viewer.ui.icons import application_icon, icon
 from viewer.ui.model.open_input import OpenInput
 from viewer.ui.model.stored import value_of
-from viewer.ui.opener import Opener, can_open, local_paths
+from viewer.ui.opener import Opener, can_open
 from viewer.ui.panels.message_page import MessagePage
 from viewer.ui.panels.notice_bar import NoticeBar
 from viewer.ui.panels.status_bar import StatusBar
 from viewer.ui.panels.widgets import in_column
 from viewer.ui.storage.store import Store
-from viewer.ui.tab.log_tab import LogTab
 from viewer.ui.tabs import Tabs
 from viewer.ui.theme import apply_theme, chosen_theme
 
@@ -74,19 +73,16 @@ class MainWindow(QMainWindow):
         for tab in self.tabs:
             tab.stop()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Take what is dropped on the window. Text that is dropped on a field is the field's."""
-        if not isinstance(event, QDropEvent) or (watched is not self and not local_paths(event.mimeData())):
-            return False
-        event.setDropAction(Qt.DropAction.CopyAction)  # or a file manager might take the log for moved
-        is_dropped = event.type() == QEvent.Type.Drop
-        event.setAccepted(self.opener.open_data(event.mimeData()) if is_dropped else can_open(event.mimeData()))
-        return True
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
 
-    def _watch_fields(self, tab: LogTab) -> None:
-        """A field would take a dropped file's address for text, and report the file as moved."""
-        for field in tab.findChildren(QLineEdit):
-            field.installEventFilter(self)
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # or a file manager might take the log for moved
+        event.setAccepted(can_open(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.setAccepted(self.opener.open_data(event.mimeData()))
 
     def _restore_geometry(self) -> None:
         stored = value_of(self.store.session(), "geometry", "")
@@ -106,8 +102,6 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.setAcceptDrops(True)
-        self.installEventFilter(self)
-        self.tabs.loaded.connect(self._watch_fields)
         self.tabs.current_tab_changed.connect(self._show_current)
         self.tabs.currentChanged.connect(self.status.clearMessage)
         self.tabs.told.connect(self.status.tell)

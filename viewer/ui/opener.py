@@ -75,7 +75,7 @@ class Opener:
         """Files that were dropped or copied, or else text. A web address is never fetched."""
         if data is None or not can_open(data):
             return False
-        if paths := local_paths(data):
+        if paths := _local_paths(data):
             self.offer_paths(paths)
         else:
             self._tabs.open(Origin(pasted=data.text().encode(errors="replace")))
@@ -88,12 +88,12 @@ class Opener:
         return model
 
 
-def local_paths(data: QMimeData) -> list[str]:
+def _local_paths(data: QMimeData) -> list[str]:
     return [url.toLocalFile() for url in data.urls() if url.isLocalFile()]
 
 
 def can_open(data: QMimeData) -> bool:
-    return bool(local_paths(data) or data.text())
+    return bool(_local_paths(data) or data.text())
 
 
 def _set_up(model: TabModel, options: Options, line: int | None) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QSpinBox, QToolButton, QWidget
 
 from viewer.problems import Severity
 from viewer.source import SourceError
@@ -15,7 +15,7 @@ from viewer.ui.model.filter_state import FilterState, Term
 from viewer.ui.model.tab_model import TabModel
 from viewer.ui.panels.chips import Chips
 from viewer.ui.panels.pattern_input import PatternInput
-from viewer.ui.panels.widgets import ElidedLabel, in_column, in_row, menu_text, plain_label, tool_button
+from viewer.ui.panels.widgets import ElidedLabel, Field, in_column, in_row, menu_text, plain_label, tool_button
 from viewer.ui.storage.store import Store
 from viewer.ui.theme import Theme
 
@@ -65,12 +65,13 @@ class FilterPanel(QFrame):
         self.saved = tool_button("", "Saved filters")
         self.saved.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.chips = Chips()
-        self.since = QLineEdit(placeholderText="Since, as 14:30")
+        self.since = Field(placeholderText="Since, as 14:30")
         self.since.setAccessibleName("Since")
-        self.until = QLineEdit(placeholderText="Until")
+        self.until = Field(placeholderText="Until")
         self.until.setAccessibleName("Until")
         self.match_all = tool_button("Match all", "A line must hold every term, not just any", is_checkable=True)
         self.context = QSpinBox(maximum=_MOST_CONTEXT)
+        self.context.setLineEdit(Field())
         self.context.setAccessibleName("Lines of context")
         self.count = plain_label(style="heading")
         self.fault = ElidedLabel("fault")

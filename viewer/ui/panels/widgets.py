@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QDragEnterEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
@@ -50,9 +50,19 @@ def plain_label(text: str = "", style: str = "") -> QLabel:
     return label
 
 
+class Field(QLineEdit):
+    """A line edit that leaves a dropped file to the window, where Qt's would take its address and call it moved."""
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.ignore()
+        else:
+            super().dragEnterEvent(event)
+
+
 def search_field(placeholder: str = "") -> QLineEdit:
     """It gains its clear button with its first text: for that icon, Qt loads every image plugin, which slows launch."""
-    field = QLineEdit(placeholderText=placeholder)
+    field = Field(placeholderText=placeholder)
     field.textChanged.connect(lambda: field.setClearButtonEnabled(True))
     return field
 
