@@ -1,5 +1,7 @@
 """Work a log view as a user and the window would, and read back what is on screen."""
 
+import math
+
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -74,7 +76,7 @@ class Driver:
     def point(self, line, column=0):
         """Just inside a character's left edge."""
         x, y = self.screen.point_of((line, column))
-        return QPoint(round(x) + 1, y + self.screen.look.metrics.row_height // 2)
+        return QPoint(math.floor(x) + 1, y + self.screen.look.metrics.row_height // 2)
 
     def gutter_point(self, line, x):
         return QPoint(x + 3, self.point(line).y())
