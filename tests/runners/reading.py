@@ -9,7 +9,7 @@ from viewer.index import Limits
 from viewer.text.escapes import strip_escapes
 from viewer.text.matcher import MOST_EXPRESSIONS, Matcher
 
-# What the runners printed for small projects of our own, less paths and library frames. Only dotnet's are typed.
+# What the runners printed for small projects of our own, less paths and library frames; `dotnet-platform` is typed.
 OUTPUTS = {path.stem: path.read_text("utf-8") for path in sorted((Path(__file__).parent / "outputs").glob("*.log"))}
 _MATCHER = Matcher([trigger.expression for trigger in runner_triggers()])
 

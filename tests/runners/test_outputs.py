@@ -9,6 +9,7 @@ from viewer.diagnosis.tests import rerun_arguments
 
 CART = "tests/test_cart.py::"
 PYTEST = (f"{CART}TestTax::test_total", "TestTax.test_total", "assert [1] == [2]")
+DOTNET = ("Shop.CartTests.Tax(rate: 2)", "Failed", "Assert.Equal() Failure: Values differ Expected: 1 Actual: 2")
 # Totals; how many are listed; the flaky; and of one test its name, some of its line and its message.
 EXPECTED = {
     "pytest": ((6, 1, 1), 6, [], *PYTEST),
@@ -53,7 +54,10 @@ EXPECTED = {
     "ctest": ((2, 2, 1), 2, ["shaky"], "total", "***Failed", "error: got 3, want 4"),
     "ctest-verbose": ((1, 1, 0), 1, [], "unit", "***Failed", "Failed"),
     "googletest": ((2, 2, 1), 2, [], "Cart.Total", "[ RUN", "Expected equality of these values: 1 + 2 Which is: 3 4"),
-    "dotnet": ((2, 3, 1), 2, [], "Shop.CartTests.Tax(rate: 2)", "Failed", "System.InvalidOperationException : no rate"),
+    "dotnet": ((3, 2, 1), 3, [], *DOTNET),
+    "dotnet-normal": ((3, 2, 1), 3, [], *DOTNET),
+    "dotnet-untimed": ((3, 2, 1), 3, [], *DOTNET),
+    "dotnet-terminal": ((3, 2, 1), 3, [], DOTNET[0], "error TESTERROR", DOTNET[2]),
     "dotnet-platform": (
         (1, 2, 1),
         1,
@@ -75,7 +79,7 @@ ARGUMENTS = {
     "gradle": "--tests CartTest.each --tests CartTest.saved --tests CartTest.shaky --tests CartTest.total",
     "ctest": "-R '^total$|^crash$'",
     "googletest": "--gtest_filter=Cart.Total:Rates/Tax.Rounds/1",
-    "dotnet": "--filter 'FullyQualifiedName~Shop.CartTests.Total|FullyQualifiedName~Shop.CartTests.Tax'",
+    "dotnet": "--filter '{0}Total|{0}Tax|{0}Slow'".format("FullyQualifiedName~Shop.CartTests."),
     "rspec": "./spec/cart_spec.rb:3 ./spec/cart_spec.rb:4 './spec/cart_spec.rb[1:5]'",
 }
 WHOLE = {output: reported_in(text) for output, text in OUTPUTS.items()}
