@@ -63,7 +63,9 @@ class Snapshot(Document):
     @cached_property
     def _diagnosis(self) -> Diagnosis:
         is_known = self.comparison.is_known if self.comparison else None
-        return diagnose(self.lines, self.steps, self.problems, is_growing=self.is_growing, is_known=is_known)
+        return diagnose(
+            self.lines, self.steps, self.problems, is_growing=self.is_growing, is_known=is_known, tests=self.tests
+        )
 
     def report(self, name: str) -> str:
         if self.activity:

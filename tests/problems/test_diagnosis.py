@@ -22,6 +22,12 @@ from viewer.problems import Severity, Verdict
         ("✖ 1 problem (0 errors, 1 warning)\n", Verdict.UNKNOWN),
         ("Ok: 3\nFail:     0\nTimeout:  1\n", Verdict.FAILED),
         ("FAIL\texample.org/a\t0.1s\nok  \texample.org/b\t0.1s\n", Verdict.UNKNOWN),
+        ("Build FAILED.\n    0 Warning(s)\n    0 Error(s)\n", Verdict.FAILED),
+        ("Build FAILED.\n    1 Error(s)\nBuild succeeded.\n    0 Error(s)\n", Verdict.UNKNOWN),
+        ("Build succeeded.\n" + "A.cs(1,1): warning CS1: unused\n" * 20 + "    0 Error(s)\n", Verdict.PASSED),
+        ("Build succeeded in 1.5s\n", Verdict.PASSED),
+        ("Failed!  - Failed:     3, Passed:     2, Skipped:     1, Total:     6\n", Verdict.FAILED),
+        ("Test Run Aborted.\n" + "details\n" * 9, Verdict.FAILED),
         ("", Verdict.UNKNOWN),
     ],
 )

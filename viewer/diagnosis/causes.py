@@ -2,13 +2,12 @@
 
 import math
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from viewer.diagnosis.failures import Error, Failure, find_failures
 from viewer.diagnosis.output import closing_diff, fatal_warning, last_output, marked_tests, under_heading
-from viewer.diagnosis.survival import came_afterwards, went_on
+from viewer.diagnosis.survival import FlakyTests, came_afterwards, went_on
 from viewer.diagnosis.wording import Wording
 from viewer.formats.rules import Role, Rules
 from viewer.index import Lines
@@ -87,9 +86,9 @@ _Suspect = tuple[float, Cause]
 
 
 def rank_causes(
-    lines: Lines, steps: StepTree, problems: Problems, is_known: IsKnown | None, flaky_lines: Sequence[int]
+    lines: Lines, steps: StepTree, problems: Problems, is_known: IsKnown | None, flaky: FlakyTests
 ) -> tuple[Cause, ...]:
-    """The likeliest causes, best first. See `diagnose` for the last two arguments."""
+    """The likeliest causes, best first. See `diagnose` for `is_known`."""
     suspects: list[_Suspect] = []
 
     def add(found: Iterable[_Suspect], cost: float) -> None:
@@ -101,7 +100,7 @@ def rank_causes(
 
     for place, failure in enumerate(find_failures(lines, steps, problems)):
         cost = place * _LATER_FAILURE_COST
-        add(_errors(failure, lines, steps, problems.rules, flaky_lines), cost)
+        add(_errors(failure, lines, steps, problems.rules, flaky), cost)
         add(_last_words(failure, lines, problems, best() + cost - _WIDEST_LEAD_OVER_WORDS), cost)
     causes: list[Cause] = []
     fewest = best() - _WIDEST_LEAD
@@ -118,12 +117,10 @@ def _adds_nothing(problem: Problem, better: Problem) -> bool:
     return problem.text == better.text or abs(problem.line - better.line) <= _NEAR_LINES
 
 
-def _errors(
-    failure: Failure, lines: Lines, steps: StepTree, rules: Rules, flaky_lines: Sequence[int]
-) -> Iterator[_Suspect]:
+def _errors(failure: Failure, lines: Lines, steps: StepTree, rules: Rules, flaky: FlakyTests) -> Iterator[_Suspect]:
     """The first error of a series stands for it, and counts as lying where the series ends."""
     distances = _distances(failure)
-    for series in _series(failure.errors, failure.start, flaky_lines):
+    for series in _series(failure.errors, failure.start, flaky):
         first, last = series[0], series[-1]
         worth, fading = _WRAPPER_WORTH if first.is_wrapper else _WORTH[first.role]
         worth -= fading * _doublings(distances[last.problem.line])
@@ -132,12 +129,8 @@ def _errors(
             worth -= _AFTERWARDS_COST * came_afterwards(first, failure, lines)
         for place, error in enumerate(series[:_MOST_OF_A_SERIES]):
             points = worth - _REPEAT_COST * min(place, 2) - _survival_cost(error.problem.line, failure, steps)
-            points -= _FLAKY_COST * _holds_any(error.problem, flaky_lines)
+            points -= _FLAKY_COST * flaky.explain(error)
             yield points, Cause(error.problem if place else _first_telling(error, failure), _REASONS[error.role])
-
-
-def _holds_any(problem: Problem, lines: Sequence[int]) -> bool:
-    return bisect_left(lines, problem.first_line) < bisect_right(lines, problem.end_line)
 
 
 def _first_telling(error: Error, failure: Failure) -> Problem:
@@ -156,12 +149,12 @@ def _survival_cost(line: int, failure: Failure, steps: StepTree) -> int:
     return _INNER_SURVIVED_COST * any(has_passed)
 
 
-def _series(errors: list[Error], start: int, flaky_lines: Sequence[int]) -> list[list[Error]]:
+def _series(errors: list[Error], start: int, flaky: FlakyTests) -> list[list[Error]]:
     found: list[list[Error]] = []
     latest: dict[Hashable, list[Error]] = {}
     for error in errors:
         name = error.rule.name if error.rule and error.role is not Role.TEST else ""
-        key = name, error.role, error.is_wrapper, _holds_any(error.problem, flaky_lines)
+        key = name, error.role, error.is_wrapper, flaky.explain(error)
         series = latest.get(key)
         if series is None or not _is_sequel(error, series[-1].problem, start):
             series = latest[key] = []

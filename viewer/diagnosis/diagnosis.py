@@ -1,15 +1,18 @@
 """Say whether a build failed, and why."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from viewer.diagnosis.causes import Cause, IsKnown, rank_causes
 from viewer.diagnosis.ending import Stuck, find_stop, where_it_was
+from viewer.diagnosis.survival import FlakyTests
+from viewer.diagnosis.tests import ReportedTests
 from viewer.diagnosis.verdict import read_verdict
 from viewer.formats.rules import Ending, Verdict
 from viewer.index import Lines
 from viewer.problems.problems import Problems
 from viewer.steps import StepTree
+
+_NO_TESTS = ReportedTests()
 
 
 class _Answer(NamedTuple):
@@ -39,19 +42,19 @@ def diagnose(
     *,
     is_growing: bool = False,
     is_known: IsKnown | None = None,
-    flaky_lines: Iterable[int] = (),
+    tests: ReportedTests = _NO_TESTS,
 ) -> Diagnosis:
     """The verdict and its causes, from a bounded number of lines, however long the log is.
 
-    `is_known` says whether a passing run has a problem too, which then ranks lower. So do the problems at
-    `flaky_lines`, those of tests that passed on retry.
+    `is_known` says whether a passing run has a problem too, which then ranks lower. So do the problems of
+    `tests` that passed on retry.
     """
-    verdict = read_verdict(lines, steps, problems, is_growing)
+    verdict = read_verdict(lines, steps, problems, tests, is_growing)
     if verdict is Verdict.PASSED and steps.limits_met:  # a step past the limit may have failed
         verdict = Verdict.UNKNOWN
     if verdict is not Verdict.FAILED:
         return Diagnosis(verdict, None, ())
-    causes = rank_causes(lines, steps, problems, is_known, sorted(flaky_lines))
+    causes = rank_causes(lines, steps, problems, is_known, FlakyTests(tests))
     diagnosis = Diagnosis(verdict, _failed_step(steps, causes), causes)
     if (stop := find_stop(lines, steps, problems)) is None:
         return diagnosis

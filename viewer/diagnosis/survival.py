@@ -1,7 +1,10 @@
 """Tell from the lines around an error that the build did not end on it."""
 
+from bisect import bisect_left, bisect_right
+
 from viewer.diagnosis.failures import Error, Failure
 from viewer.diagnosis.output import bodies_from
+from viewer.diagnosis.tests import ReportedTests
 from viewer.diagnosis.wording import is_tally, marks_a_pass, recovers, retries, tidies_up
 from viewer.formats.rules import Role, Rules, Verdict
 from viewer.index import Lines
@@ -9,6 +12,7 @@ from viewer.text.prefixes import unlabelled
 
 _NEXT_LINES = 3
 _PASS_REACH = 30
+_HEADING_REACH = 50  # a runner may show a test's own output between its heading and its failure
 
 
 def went_on(error: Error, failure: Failure, lines: Lines, rules: Rules) -> bool:
@@ -39,3 +43,19 @@ def _tool_passed(texts: list[str], rules: Rules) -> bool:
 
 def _said(lines: Lines, start: int, stop: int) -> list[str]:
     return [unlabelled(text) for _, text in bodies_from(lines, start, stop)]
+
+
+class FlakyTests:
+    """Tells which errors are those of tests that passed on retry."""
+
+    def __init__(self, tests: ReportedTests) -> None:
+        self._flaky_lines = {test.line for test in tests.flaky}
+        self._headings = sorted(test.line for test in (*tests.failed, *tests.flaky)) if tests.flaky else []
+
+    def explain(self, error: Error) -> bool:
+        """An error goes with the tests whose headings it holds; a test's failure with none, with the one above it."""
+        problem, headings = error.problem, self._headings
+        start, stop = bisect_left(headings, problem.first_line), bisect_right(headings, problem.end_line)
+        if 0 < start == stop and error.role is Role.TEST and problem.first_line - headings[start - 1] <= _HEADING_REACH:
+            start -= 1
+        return start < stop and self._flaky_lines.issuperset(headings[start:stop])

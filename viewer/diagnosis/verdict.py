@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from viewer.diagnosis.failures import WEAK_ROLES, errors_between
 from viewer.diagnosis.output import bodies_before, closing_diff
+from viewer.diagnosis.tests import ReportedTests
 from viewer.diagnosis.wording import Wording, is_tally, retries, says_failed, wording_of
 from viewer.formats.profile import LogType
 from viewer.formats.rules import ClosingLine, Role, Severity, Verdict
@@ -34,7 +35,7 @@ class _Seen(NamedTuple):
     distance: int
 
 
-def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: bool) -> Verdict:
+def read_verdict(lines: Lines, steps: StepTree, problems: Problems, tests: ReportedTests, is_growing: bool) -> Verdict:
     if problems.kind is LogType.QUOTED:
         return Verdict.UNKNOWN
     tail = _tail(lines)
@@ -48,7 +49,7 @@ def read_verdict(lines: Lines, steps: StepTree, problems: Problems, is_growing: 
     tools = [each for each in seen if not each.closing.is_job]
     if problems.kind is LogType.JOB and (steps.failed() or _broke_off_failing(lines, steps, problems, tail, tools)):
         return Verdict.FAILED
-    return _tools_verdict(problems, tail, tools)
+    return _tools_verdict(problems, tests, tail, tools)
 
 
 def has_job_ended(lines: Lines, steps: StepTree, problems: Problems) -> bool:
@@ -108,9 +109,9 @@ def _passed_at(seen: list[_Seen]) -> int:
     return next((each.line for each in seen if each.closing.verdict is Verdict.PASSED), -1)
 
 
-def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdict:
+def _tools_verdict(problems: Problems, tests: ReportedTests, tail: _Tail, seen: list[_Seen]) -> Verdict:
     """Where no runner closed the log, the last word of its tools decides."""
-    last = seen[0] if seen else None
+    last = _last_word(tail, seen)
     if last and last.closing.verdict is Verdict.FAILED:
         return Verdict.FAILED
     passed_at = _passed_at(seen)
@@ -122,8 +123,17 @@ def _tools_verdict(problems: Problems, tail: _Tail, seen: list[_Seen]) -> Verdic
     if last and last.distance < _TOOL_REACH and problems.kind is not LogType.JOB:
         # The last of several suites may pass after an earlier one has failed.
         recent = errors_between(problems, tail[-1][0], last.line)
-        return Verdict.UNKNOWN if any(error.role is Role.SUMMARY for error in recent) else last.closing.verdict
+        is_in_doubt = tests.has_failed or any(error.role is Role.SUMMARY for error in recent)
+        return Verdict.UNKNOWN if is_in_doubt else last.closing.verdict
     return Verdict.UNKNOWN
+
+
+def _last_word(tail: _Tail, seen: list[_Seen]) -> _Seen | None:
+    if len(seen) > 1 and seen[1].closing.verdict is Verdict.FAILED:
+        yields = seen[0].closing.yields
+        if yields and compiled(yields).search(tail[seen[0].distance][1]):
+            return seen[1]
+    return seen[0] if seen else None
 
 
 def _ends_in_error(problems: Problems, tail: _Tail, after: int) -> bool:

@@ -84,6 +84,7 @@ class ClosingLine(NamedTuple):
     verdict: Verdict  # UNKNOWN: a job came to its end without saying how, or a tool is still at work
     is_job: bool  # a tool's word counts only where no runner has the last one
     unless: str = ""  # the whole line, prefix included, must not match this
+    yields: str = ""  # a line that matches this does not overrule a failed closing line just before it
 
 
 class Rules(NamedTuple):
@@ -213,7 +214,7 @@ def _rule(table: Table) -> Rule:
 
 
 def _closing_line(table: Table) -> ClosingLine:
-    table.allow_only((*_COMMON_KEYS, "result", "scope", "unless"))
+    table.allow_only((*_COMMON_KEYS, "result", "scope", "unless", "yields"))
     return ClosingLine(
         table.require("name", str),
         _triggers(table),
@@ -221,6 +222,7 @@ def _closing_line(table: Table) -> ClosingLine:
         _VERDICTS[table.choice("result", _VERDICTS)],
         table.choice("scope", ("job", "tool"), "job") == "job",
         table.pattern("unless", ""),
+        table.pattern("yields", ""),
     )
 
 

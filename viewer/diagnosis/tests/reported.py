@@ -47,6 +47,11 @@ class ReportedTests(NamedTuple):
     limits_met: tuple[str, ...] = ()
 
     @property
+    def has_failed(self) -> bool:
+        """Whether any failed, be it only by the totals."""
+        return bool(self.failed or (self.totals and self.totals.failed))
+
+    @property
     def headline(self) -> str:
         """Such as `2 failed, 60 passed, 1 flaky`; empty where there are no tests."""
         counts = (self.totals._asdict() if self.totals else {"failed": len(self.failed)}) | {"flaky": len(self.flaky)}
