@@ -69,6 +69,11 @@ def test_a_process_does_not_keep_a_log_on_the_disk(run, log):
     assert run(script, log).stdout == "True []\n"
 
 
+def test_a_block_whose_findings_overflow_a_batch_is_not_sent_away(run):
+    done = run("pool._BATCH_BYTES = 64\nprint({pid for _, pid in blocks(Reader())} == {os.getpid()})")
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
 def test_a_fault_in_a_process_keeps_its_traceback(run):
     errors = run("list(blocks(Reader('1 / 0')))").stderr
     assert "ZeroDivisionError" in errors

@@ -1,10 +1,11 @@
+import weakref
 from itertools import islice
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.growing import GrowingSource, scan_in_pieces, scanner_after
+from tests.growing import TINY, GrowingSource, scan_in_pieces, scanner_after
 from viewer.index import Limits, Lines, Scanner, Span, Trigger, Triggers
 from viewer.index.lines import BlockCache
 from viewer.index.spans import SpanTable
@@ -104,3 +105,22 @@ def test_line_numbers_pass_32_bits():
     assert (len(lines), lines.text(2**33 + 1), lines.line_at(2**33 + 2)) == (2**33 + 2, "b", 2**33 + 1)
     with pytest.raises(IndexError):
         lines.text(2**33 + 2)
+
+
+def test_the_findings_of_a_block_are_let_go_before_the_next_is_read():
+    alive, counts = weakref.WeakSet(), []
+
+    class Findings(list):
+        __hash__ = object.__hash__
+
+    class CountingReader:
+        def read(self, block):
+            counts.append(len(alive))
+            alive.add(findings := Findings())
+            return findings
+
+    collector = Marks([])
+    collector.reader = CountingReader()
+    Scanner(GrowingSource(b"line\n" * 100), lambda _head: collector, TINY).advance()
+    assert len(counts) > 2
+    assert not any(counts)

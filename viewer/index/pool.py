@@ -5,6 +5,7 @@ searches do, goes to threads through the same `map_in_order`.
 """
 
 import atexit
+import mmap
 import os
 import pickle
 import signal
@@ -96,12 +97,21 @@ def read_blocks(
         pace, last_pace = min(last_pace, seconds / len(extent)), seconds / len(extent)
         worth = _BATCH_SECONDS if _processes.cache_info().currsize else WORTH_A_POOL_SECONDS
         if use_pool and CORES > 1 and pace * (source.size - extent.stop) >= worth:
-            fitting = _BATCH_BYTES // len(pickle.dumps(findings))
+            fitting = _how_many_fit(findings)
             is_sent = not source.locate(extent.stop, 1)
             most = _MOST_BLOCKS_SENT if is_sent else _MOST_BLOCKS_IN_BATCH
             if batch_size := min(most, fitting, 1 + int(_BATCH_SECONDS / max(pace * len(extent), 1e-6))):
                 ahead = _JOBS_AHEAD * (1 if is_sent else min(_MOST_ROUNDS_AHEAD, fitting // batch_size))
                 yield from _read_in_pool(source, reader, rest, giant_bytes, batch_size, ahead)
+        del findings  # those of a dense block take tens of megabytes
+
+
+def _how_many_fit(findings: object) -> int:
+    """In one batch. It stops where they overflow, since pickling them all may take as much memory as they do."""
+    with mmap.mmap(-1, _BATCH_BYTES) as room, suppress(ValueError):
+        pickle.dump(findings, room)
+        return _BATCH_BYTES // room.tell()
+    return 0
 
 
 def _read_in_pool(

@@ -160,6 +160,7 @@ class Scanner(Generic[_Collector]):
         with closing(read_blocks(source, reader, extents, giant_bytes, self._use_pool)) as blocks:
             for scanned in blocks:
                 self._add(Block(source, scanned.extent, giant_bytes), scanned, may_settle=scanned.extent.stop < size)
+                del scanned  # before the next block's findings are made
                 yield
                 if self._reader != reader:
                     return

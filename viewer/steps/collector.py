@@ -6,11 +6,11 @@ from viewer.formats.dialects import PLAIN, Dialect
 from viewer.formats.profile import Profile
 from viewer.index import Lines
 from viewer.steps.builder import StepBuilder
-from viewer.steps.marker_matcher import MarkerMatch, PackedMatch
-from viewer.steps.reader import STAMP_LINES, MarkerFindings, first_time
+from viewer.steps.marker_matcher import MarkerMatch
+from viewer.steps.reader import STAMP_LINES, MarkerFindings, Matches, first_time
 from viewer.steps.tree import Job, StepTree
 
-MAX_STEPS = 120_000  # with more, the window would pass 200 MB
+MAX_STEPS = 120_000  # with more, the window and its pool would pass 250 MB
 MAX_MARKER_LINES = 1_000_000
 _LIMIT_MET = f"steps are shown for the first {MAX_STEPS:,} steps or {MAX_MARKER_LINES:,} marker lines only"
 
@@ -87,7 +87,7 @@ class StepCollector:
                 self._builder.end_all(first_line + row, math.nan)
                 return
 
-    def _take_frame(self, first_line: int, matches: list[PackedMatch]) -> None:
+    def _take_frame(self, first_line: int, matches: Matches) -> None:
         """The first marker that applies is the only one, unless it says `also`."""
         for number, row, end_row, time, captures in matches:
             marker = self._markers[number]

@@ -18,9 +18,9 @@ STAMP_LINES = 8  # how far to look for a time, from a line that has none
 _MAX_FRAMES = 64
 _LATER_FRAMES = 4
 
-
-# For each line that holds a marker: its row, and for each of its frames all the markers that it may be.
-MarkerFindings = list[tuple[int, list[list[PackedMatch]]]]
+Matches = tuple[PackedMatch, ...]  # all the markers that a frame may be, in half the memory of a list
+# For each line that holds a marker: its row, and the matches of each of its frames.
+MarkerFindings = list[tuple[int, tuple[Matches, ...]]]
 
 
 class MarkerReader:
@@ -36,7 +36,7 @@ class MarkerReader:
     def read(self, block: Block, candidates: list[Candidate]) -> MarkerFindings:
         return [(each.row, self._read_line(block, each)) for each in candidates]
 
-    def _read_line(self, block: Block, candidate: Candidate) -> list[list[PackedMatch]]:
+    def _read_line(self, block: Block, candidate: Candidate) -> tuple[Matches, ...]:
         matchers = self._matchers_for(candidate.triggers)
         frames = block.frames(candidate)
         if len(frames) > _MAX_FRAMES:
@@ -46,7 +46,7 @@ class MarkerReader:
             frame = Frame(block, candidate, text, frames[place : place + _LATER_FRAMES])
             if matches := _match_frame(frame, matchers):
                 found.append(matches)
-        return found
+        return tuple(found)
 
     def _time_of(self, frame: Frame, action: Action) -> float:
         block, candidate = frame.block, frame.candidate
@@ -66,7 +66,7 @@ def first_time(texts: Iterable[str]) -> float:
     return next((seconds for seconds in map(stamp_seconds, texts) if seconds is not None), math.nan)
 
 
-def _match_frame(frame: Frame, matchers: list[MarkerMatcher]) -> list[PackedMatch]:
+def _match_frame(frame: Frame, matchers: list[MarkerMatcher]) -> Matches:
     matches = []
     for matcher in matchers:
         match = matcher.search(frame.text if matcher.marker.whole_line else frame.body)
@@ -74,4 +74,4 @@ def _match_frame(frame: Frame, matchers: list[MarkerMatcher]) -> list[PackedMatc
             matches.append(packed)
             if matcher.has_last_word:
                 break
-    return matches
+    return tuple(matches)
