@@ -10,7 +10,7 @@ from viewer.steps.marker_matcher import MarkerMatch
 from viewer.steps.reader import STAMP_LINES, MarkerFindings, Matches, first_time
 from viewer.steps.tree import Job, StepTree
 
-MAX_STEPS = 120_000  # with more, the window and its pool would pass 250 MB
+MAX_STEPS = 120_000  # so many already take the window and its pool to their memory target
 MAX_MARKER_LINES = 1_000_000
 _LIMIT_MET = f"steps are shown for the first {MAX_STEPS:,} steps or {MAX_MARKER_LINES:,} marker lines only"
 
